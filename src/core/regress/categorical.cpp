@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "core/regress/newton.h"
+#include "core/regress/likelihood.h"
 
 namespace infill {
 namespace {
@@ -13,45 +13,6 @@ namespace {
 constexpr int most_probabilities = 1 << 25;
 constexpr double intercept_deviation = 10;
 constexpr double copy_deviation = 100;
-
-std::vector<int> levels_held(const Column& column, const std::vector<int>& rows) {
-  std::vector<bool> held(column.levels);
-  for (const int row : rows) held[static_cast<int>(column.values[row])] = true;
-  std::vector<int> levels;
-  for (int level = 0; level < column.levels; ++level) {
-    if (held[level]) levels.push_back(level);
-  }
-  return levels;
-}
-
-void set_labels(const Column& column, const std::vector<int>& rows, const Regression& model,
-                Likelihood& likelihood) {
-  std::vector<int> positions(column.levels);
-  for (int index = 0; index < model.class_count(); ++index) positions[model.classes[index]] = index;
-  likelihood.class_weights.assign(model.class_count(), 0);
-  for (std::size_t index = 0; index < rows.size(); ++index) {
-    const int label = positions[static_cast<int>(column.values[rows[index]])];
-    likelihood.labels.push_back(label);
-    likelihood.class_weights[label] += likelihood.weights[index];
-  }
-}
-
-// The model with intercepts alone.
-void start_cold(const std::vector<double>& class_weights, Regression& model) {
-  model.coefficients.assign(static_cast<std::size_t>(model.layout.width) * model.outputs(), 0);
-  model.thresholds.clear();
-  double total = 0;
-  for (const double weight : class_weights) total += weight;
-  double below = 0;
-  for (int index = 0; index < model.class_count(); ++index) {
-    below += class_weights[index];
-    if (model.family == Family::multinomial) {
-      model.coefficients[index] = std::log(class_weights[index] / total);
-    } else if (index + 1 < model.class_count()) {
-      model.thresholds.push_back(std::log(below / (total - below)));
-    }
-  }
-}
 
 // Two estimates of the variance of coefficients that agree if these are normal. The second is the
 // larger if a few of them stand out.
@@ -101,24 +62,17 @@ void fit_categorical(const Table& table, int column, std::vector<int> rows,
     random.sample_to_front(rows, most_rows);
     rows.resize(most_rows);
   }
-  const std::vector<int> last_classes = std::exchange(model.classes, levels_held(response, rows));
-
   const auto count = static_cast<int>(rows.size());
-  Likelihood likelihood{
-      Design(table, model.layout, rows.data(), count), {}, {}, {}, {}, {}, options.tolerance};
-  likelihood.weights.assign(count, 1);
+  std::vector<double> weights(count, 1);
   if (options.draw) {
-    for (double& weight : likelihood.weights) weight = -std::log(random.uniform());
+    for (double& weight : weights) weight = -std::log(random.uniform());
   }
-  set_labels(response, rows, model, likelihood);
-  if (model.classes != last_classes) start_cold(likelihood.class_weights, model);
+  Likelihood likelihood = start_likelihood(Design(table, model.layout, rows.data(), count),
+                                           response, rows, std::move(weights), model);
   if (model.class_count() == 1) return;
+  likelihood.tolerance = options.tolerance;
   set_prior(model, options, likelihood, random);
-  if (model.family == Family::ordinal) {
-    fit_ordinal(likelihood, model, context);
-  } else {
-    fit_multinomial(likelihood, model, context);
-  }
+  maximise(likelihood, model, context);
 }
 
 }  // namespace infill

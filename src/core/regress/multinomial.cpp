@@ -31,7 +31,8 @@ struct Softmax {
   std::vector<Entry> entries;
   const int* labels = nullptr;
   const double* weights = nullptr;
-  Matrix shares;  // row after row
+  Matrix shares;   // row after row
+  Matrix offsets;  // likewise, or empty
   // The preconditioner: a lower triangle for the first `coupled` features, a diagonal for all.
   int coupled = 0;
   Matrix blocks;
@@ -69,6 +70,11 @@ Softmax new_softmax(const Likelihood& likelihood, int classes) {
   model.labels = likelihood.labels.data();
   model.weights = likelihood.weights.data();
   model.shares.resize(static_cast<std::size_t>(design.rows) * model.stride);
+  if (!likelihood.offsets.empty()) model.offsets.resize(model.shares.size());
+  for (std::size_t index = 0; index < likelihood.offsets.size(); ++index) {
+    model.offsets[index / classes * model.stride + index % classes] =
+        static_cast<float>(likelihood.offsets[index]);
+  }
   // Factorising takes coupled^3 / 6 steps: allow as many as a few passes over the rows do.
   const double affordable = std::cbrt(60.0 * static_cast<double>(model.entries.size()));
   model.coupled = std::min({design.width, static_cast<int>(affordable), 160});

@@ -43,8 +43,9 @@ inline double add_loss(Softmax& model, const float* point, int first_row, int la
     float* shares = model.shares_of(row);
     Floats highest = splat(-1e30F);
     for (int first = 0; first < model.stride; first += lanes) {
-      const Floats scores =
+      Floats scores =
           gather(model, entries, point + first) + (class_mask(model, first) - 1.0F) * 1e30F;
+      if (!model.offsets.empty()) scores += load(&model.offsets[row * model.stride + first]);
       store(shares + first, scores);
       highest = maximum(highest, scores);
     }

@@ -4,21 +4,10 @@
 #include <vector>
 
 #include "core/base/context.h"
-#include "core/regress/model.h"
+#include "core/regress/likelihood.h"
 
 // What the ordinal and the multinomial fit share.
 namespace infill {
-
-// Minimise the weighted log loss plus precision * (coefficient - centre)^2 / 2.
-struct Likelihood {
-  Design design;
-  std::vector<int> labels;  // positions in Regression::classes
-  std::vector<double> weights;
-  std::vector<double> class_weights;
-  std::vector<double> precisions;  // by feature
-  std::vector<double> centres;     // by coefficient
-  double tolerance;
-};
 
 void fit_ordinal(const Likelihood& likelihood, Regression& model, Context& context);
 void fit_multinomial(const Likelihood& likelihood, Regression& model, Context& context);

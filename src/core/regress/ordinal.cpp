@@ -56,7 +56,10 @@ class OrdinalProblem {
   }
 
   double row_loss(const std::vector<double>& point) {
-    const std::vector<double> scores = multiply(design_, point);
+    std::vector<double> scores = multiply(design_, point);
+    for (std::size_t row = 0; row < likelihood_.offsets.size(); ++row) {
+      scores[row] += likelihood_.offsets[row];
+    }
     double loss = 0;
     for (int row = 0; row < design_.rows; ++row) {
       const int label = likelihood_.labels[row];
