@@ -22,11 +22,15 @@ bench_options <- function(...) {
   options
 }
 
+table_files <- function(options) {
+  files <- list.files(options$tables, "\\.csv(\\.gz)?$", recursive = TRUE, full.names = TRUE)
+  stats::setNames(files, sub("\\.csv.*", "", basename(files)))
+}
+
 # Complete rows only, with numeric columns standardised unless they keep their `own_units`. `adult`
 # means its first 5,000 such rows unless `whole` is set.
 read_tables <- function(options, target = FALSE, whole = FALSE, own_units = FALSE) {
-  files <- list.files(options$tables, "\\.csv(\\.gz)?$", recursive = TRUE, full.names = TRUE)
-  names(files) <- sub("\\.csv.*", "", basename(files))
+  files <- table_files(options)
   if (length(options$only) > 0) files <- files[names(files) %in% options$only]
   if (length(files) == 0) stop("No table found. Give `tables=FOLDER`.", call. = FALSE)
   Map(function(file, name) {
@@ -84,6 +88,17 @@ timed <- function(code) {
   list(value = value, seconds = as.numeric(Sys.time() - start, units = "secs"))
 }
 
+# The median time of up to `most` runs, fewer once they have taken `enough` seconds together, and
+# the value of the last. NULL and NA if `run()` stops.
+timed_repeatedly <- function(run, most = 5, enough = 1) {
+  seconds <- numeric()
+  while (length(seconds) < most && sum(seconds) < enough) {
+    last <- timed(tryCatch(run(), error = function(error) NULL))
+    seconds <- c(seconds, last$seconds)
+  }
+  list(value = last$value, seconds = if (is.null(last$value)) NA else stats::median(seconds))
+}
+
 # The most memory that this process has held so far. Linux only.
 peak_gb <- function() {
   line <- grep("^VmHWM", readLines("/proc/self/status"), value = TRUE)
@@ -103,6 +118,12 @@ stored <- function(options, key, code) {
     file.rename(draft, file)
   }
   readRDS(file)
+}
+
+# The numbers of the replicates, in batches to store, so that a stopped run loses little.
+replicate_batches <- function(options, size = 50) {
+  replicates <- options$first - 1 + seq_len(options$replicates)
+  unname(split(replicates, (replicates - 1) %/% size))
 }
 
 # One data frame from `measure(...)` on every combination of the named vectors.

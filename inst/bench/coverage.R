@@ -4,56 +4,17 @@
 #   Rscript inst/bench/coverage.R imputers=mice_pmm,mice_cart designs=square replicates=200
 #
 # Options, besides `threads` and `store` (see common.R):
-#   imputers=a,b    names in `imputers` below, or methods of infill()
+#   imputers=a,b    names in multiple-imputers.R, or methods of infill()
 #   designs=a,b     names in `designs` below; all by default
 #   replicates=N    tables for each design, the same for every imputer
 #   first=N         the number of the first one. Tune on other replicates than those you report
 #   rows=N, m=N     the size of a table, and the number of imputations
 script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE))
 source(file.path(dirname(script), "common.R"))
+source(file.path(dirname(script), "multiple-imputers.R"))
 options <- bench_options(
   imputers = "fast_mice", designs = character(), replicates = 1000, first = 1, rows = 300, m = 5,
   threads = 1
-)
-
-# Imputers: functions of a table and `m` that give the completed tables. ------------------------
-
-from_mids <- function(imp) {
-  lapply(seq_len(imp$m), function(i) {
-    data <- imp$data
-    for (name in names(data)[imp$nmis > 0]) data[[name]][imp$where[, name]] <- imp$imp[[name]][[i]]
-    data
-  })
-}
-
-by_mice <- function(...) {
-  function(data, m) from_mids(suppressWarnings(mice::mice(data, m, printFlag = FALSE, ...)))
-}
-
-by_fast_mice <- function(...) {
-  function(data, m) {
-    from_mids(infill::fast_mice(data, m, printFlag = FALSE, threads = options$threads, ...))
-  }
-}
-
-by_infill <- function(method, ...) {
-  function(data, m) {
-    fit <- infill::infill(data, method, m = m, draws = TRUE, threads = options$threads, ...)
-    lapply(seq_len(m), infill::completed, fit = fit)
-  }
-}
-
-normal_methods <- c("norm", "logreg", "polyreg", "polr")
-imputers <- list(
-  complete_cases = function(data, m) list(stats::na.omit(data)),
-  # mice at its defaults: pmm for numbers, and its regressions for factors.
-  mice_pmm = by_mice(),
-  mice_cart = by_mice(method = "cart"),
-  mice_rf = by_mice(method = "rf"),
-  fast_mice = by_fast_mice(),
-  fast_mice_norm = by_fast_mice(defaultMethod = normal_methods),
-  fast_mice_cart = by_fast_mice(method = "cart"),
-  fast_mice_rf = by_fast_mice(method = "rf")
 )
 
 # Designs: `simulate(rows)` gives an incomplete table; `truth` has the coefficients to judge. ----
@@ -163,15 +124,13 @@ run_replicates <- function(design, impute, replicates) {
 }
 
 measure <- function(imputer, design) {
-  impute <- imputers[[imputer]] %||% by_infill(imputer)
+  impute <- find_imputer(imputer)
   truth <- designs[[design]]$truth
-  replicates <- options$first - 1 + seq_len(options$replicates)
-  # Stored in batches, so that a stopped run loses little.
-  batches <- lapply(split(replicates, (replicates - 1) %/% 50), function(batch) {
+  batches <- lapply(replicate_batches(options), function(batch) {
     key <- c("coverage", imputer, design, options$rows, options$m, range(batch))
     stored(options, key, run_replicates(designs[[design]], impute, batch))
   })
-  results <- array(unlist(batches), c(2, length(truth), length(replicates)))
+  results <- array(unlist(batches), c(2, length(truth), options$replicates))
   errors <- matrix(results[1, , ], length(truth)) - truth
   margins <- matrix(results[2, , ], length(truth))
   data.frame(

@@ -20,15 +20,7 @@ impute <- function(engine, data, ...) {
   suppressWarnings(engine(data, m = options$m, method = method, printFlag = FALSE, seed = 1, ...))
 }
 
-# The median of up to five runs that take a second together. NA if the engine stops.
-time_engine <- function(engine, data, ...) {
-  seconds <- numeric()
-  while (length(seconds) < 5 && sum(seconds) < 1) {
-    run <- timed(tryCatch(impute(engine, data, ...), error = function(error) NULL))
-    seconds <- c(seconds, run$seconds)
-  }
-  list(imp = run$value, seconds = if (is.null(run$value)) NA else stats::median(seconds))
-}
+time_engine <- function(engine, data, ...) timed_repeatedly(\() impute(engine, data, ...))
 
 consensus_errors <- function(imp, truth) {
   if (is.null(imp) || is.null(truth)) {
@@ -47,7 +39,7 @@ compare <- function(table) {
     data.frame(
       rows = nrow(data), mice = peer$seconds, ours = all$seconds,
       ratio = peer$seconds / all$seconds, ratio_one_thread = peer$seconds / one$seconds,
-      mice = consensus_errors(peer$imp, truth), ours = consensus_errors(all$imp, truth)
+      mice = consensus_errors(peer$value, truth), ours = consensus_errors(all$value, truth)
     )
   })
 }
