@@ -1,7 +1,7 @@
-# A column's entry in `bounds`, as two numbers on the scale of its cells.
+# A column's entry in `bounds`, as two numbers on the scale of its cells; NA for a side not given.
 check_bounds <- function(bounds, x, cells, label, call) {
   if (is.null(bounds)) {
-    return(c(-Inf, Inf))
+    return(c(NA_real_, NA_real_))
   }
   if (is_text(x) || is.logical(x)) {
     cli::cli_abort(
@@ -10,7 +10,7 @@ check_bounds <- function(bounds, x, cells, label, call) {
     )
   }
   limits <- bounds_as_numbers(bounds, x, label, call)
-  if (limits[1] > limits[2]) {
+  if (isTRUE(limits[1] > limits[2])) {
     cli::cli_abort(
       "{.arg bounds} of column {.val {label}} must give the lower limit first, not
        {format(bounds[1])} and then {format(bounds[2])}.",
@@ -28,10 +28,9 @@ check_bounds <- function(bounds, x, cells, label, call) {
   limits
 }
 
-# NA leaves a side open.
 bounds_as_numbers <- function(bounds, x, label, call) {
   if (identical(unname(bounds), c(NA, NA))) {
-    return(c(-Inf, Inf))
+    return(c(NA_real_, NA_real_))
   }
   if (inherits(bounds, "POSIXlt")) bounds <- as.POSIXct(bounds)
   if (length(bounds) != 2 || column_family(bounds) != column_family(x)) {
@@ -39,6 +38,5 @@ bounds_as_numbers <- function(bounds, x, label, call) {
     abort_argument("bounds", rule, bounds, call)
   }
   if (inherits(x, "difftime")) units(bounds) <- units(x)
-  limits <- as.double(unclass(bounds))
-  ifelse(is.na(limits), c(-Inf, Inf), limits)
+  as.double(unclass(bounds))
 }

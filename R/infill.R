@@ -5,7 +5,22 @@
 #'
 #' Observed cells come back unchanged, in a table of the class that came in. Fills are values that
 #' the column could hold: one of its categories, or a whole number if every observed value is whole.
-#' Best guesses stay inside the observed range; draws are limited only by `bounds`.
+#' Best guesses stay inside the observed range, and draws inside the column's support.
+#'
+#' @section Support of draws:
+#' The observed values of a numeric column set what its draws may be.
+#' * **Sign.** A column above zero stays above it, and one of at least zero stays so; likewise below
+#'   zero, and within the unit interval. Dates and times have no sign.
+#' * **Reach.** Draws pass the observed range by at most half its width, plus one width for each gap
+#'   per observed cell, and never by more than three widths.
+#' * **Grid.** Whole numbers, recorded decimals and steps such as 0.5 or 250 are kept, also after a
+#'   change of units.
+#' * **Few codes.** A column of at most 20 values gets only those, if at least 10 cells are observed
+#'   and at most a tenth of them hold a value that is seen once.
+#'
+#' A side given in `bounds` replaces the sign, the unit interval and the reach on that side, so
+#' `c(-Inf, Inf)` lifts all limits. A bound of 0 on a column above zero still gives draws above
+#' zero. A bound beyond a column's few codes allows other values on its grid.
 #'
 #' @section Columns:
 #' Numbers, dates, times, durations, logical values, text, factors and labelled vectors are filled.
@@ -27,7 +42,8 @@
 #'   as in `c(grade = "ordinal")`.
 #' @param carry Names or positions of columns to pass through, neither filled nor used.
 #' @param bounds The lower and upper limit of the fills of some columns, as in
-#'   `list(age = c(0, 120), income = c(0, Inf))`. Draws are truncated, not clipped.
+#'   `list(age = c(0, 120), income = c(0, Inf))`. `NA` keeps the limit that is inferred. Draws
+#'   are truncated, not clipped.
 #' @param applies Skip patterns, as in `list(hours = ~ works == "yes")`. The cell stays missing
 #'   where its rule is not true. Rules are judged on the filled values, and must treat each row on
 #'   its own.
@@ -48,7 +64,7 @@
 #' fit
 #' head(completed(fit))
 #'
-#' draws <- infill(airquality, m = 3, bounds = list(Ozone = c(0, Inf)), seed = 1)
+#' draws <- infill(airquality, m = 3, bounds = list(Ozone = c(NA, 200)), seed = 1)
 #' head(completed(draws, 2))
 infill <- function(data, method = "auto", m = 1, draws = m > 1, ..., types = NULL, carry = NULL,
                    bounds = NULL, applies = NULL, augment = NULL, ratio = NULL, seed = NULL,
@@ -72,16 +88,16 @@ fit_infill <- function(data, method, m = 1, draws = m > 1, settings = list(), ty
   if (draws) check_can_draw(method, name, call)
   settings <- method_settings(method, name, settings, call)
   run <- new_run(seed, threads, progress, draws, call)
-  input <- read_input(data, types, carry, bounds, call = call)
+  input <- read_input(data, types, carry, bounds, call = call, draws = draws)
   schema <- input$schema
   rules <- new_rules(applies, schema, input$columns, call)
   job <- new_job(method, input$table, settings, rule_gate(rules, schema), run, m, call)
   results <- fit_imputations(job, run, m)
+  for (result in results) check_fills(result$fills, job$table, name, call)
+  decoded <- decode_imputations(schema, lapply(results, .subset2, "fills"), draws)
   imputations <- lapply(seq_len(m), function(i) {
     result <- results[[i]]
-    check_fills(result$fills, job$table, name, call)
-    cells <- decode_fills(schema, result$fills, draws)
-    cells <- apply_rules(rules, schema, input$columns, cells, branch_run(run, -i), call)
+    cells <- apply_rules(rules, schema, input$columns, decoded[[i]], branch_run(run, -i), call)
     list(model = result$model, gate = result$gate, cells = cells, trace = result$trace)
   })
   new_fit(

@@ -36,9 +36,7 @@ predict_gated <- function(method, imputation, gate, table, settings, run) {
 
 with_flags <- function(table, gate) {
   flags <- new_table(1 - is.na(table$values[, gate$targets, drop = FALSE]), levels = 2L)
-  table$values <- cbind(table$values, flags$values)
-  for (part in setdiff(names(flags), "values")) table[[part]] <- c(table[[part]], flags[[part]])
-  table
+  bind_tables(table, flags)
 }
 
 with_parents <- function(table, gate, fills) {

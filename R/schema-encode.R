@@ -16,47 +16,76 @@ encode_table <- function(schema, columns,
     levels[index] <- length(codec$categories)
     ordered[index] <- codec$ordered
   }
-  # A whole number stands for everything that rounds to it, so a bound keeps its full share.
-  margin <- schema$whole / 2
-  table <- new_table(
-    values, levels, ordered,
-    lower = (schema$lower - margin - centre) / scale,
-    upper = (schema$upper + margin - centre) / scale
-  )
+  limits <- if (is.null(schema$support)) encode_bounds(schema) else encode_support(schema)
+  table <- new_table(values, levels, ordered, limits$lower, limits$upper, limits$support)
   table$synthetic <- synthetic_rows(columns)
   table
 }
 
+encode_bounds <- function(schema) {
+  # A whole number stands for everything that rounds to it, so a bound keeps its full share.
+  margin <- schema$whole / 2
+  list(
+    lower = (schema$lower - margin - schema$centre) / schema$scale,
+    upper = (schema$upper + margin - schema$centre) / schema$scale,
+    support = no_support(length(margin))
+  )
+}
+
 # The cells that `encoded` stands for in modelled column `index`. Best guesses keep to the observed
-# range; draws only to the bounds, unless the column is constant.
+# range, and draws to the support.
 decode_values <- function(schema, index, encoded, draws = FALSE) {
   codec <- schema$codecs[[index]]
   if (!is.null(codec$categories)) {
     return(decode_cells(codec, encoded))
   }
-  centre <- schema$centre[index]
-  scale <- schema$scale[index]
-  values <- encoded * scale + centre
-  if (schema$whole[index]) {
-    values <- round(values)
-  } else if (length(known <- schema$known[[index]]) > 1) {
-    # Undoing the scaling is not exact, and a donor's value must come back as it was.
-    below <- find_interval(values, known)
-    for (neighbour in list(known[below], known[below + 1L])) {
-      same <- which((neighbour - centre) / scale == encoded)
-      values[same] <- neighbour[same]
-    }
-  }
-  limits <- c(schema$low[index], schema$high[index])
-  if (draws && limits[1] < limits[2]) {
-    largest <- if (codec$storage == "integer") .Machine$integer.max else .Machine$double.xmax
-    limits <- c(max(schema$lower[index], -largest), min(schema$upper[index], largest))
-  }
+  values <- if (draws) decode_draws(schema, index, encoded) else unscale(schema, index, encoded)
+  largest <- if (codec$storage == "integer") .Machine$integer.max else .Machine$double.xmax
+  limits <- if (draws) c(-largest, largest) else c(schema$low[index], schema$high[index])
   values <- pmin.int(pmax.int(values, limits[1]), limits[2])
   if ("haven_labelled_spss" %in% codec$attributes[["class"]]) {
     values <- avoid_missing_codes(schema, index, values)
   }
   decode_cells(codec, values)
+}
+
+decode_draws <- function(schema, index, encoded) {
+  support <- schema$support
+  step <- support$step[index] / support$divisor[index]
+  coded <- !is.null(support$codes[[index]])
+  if (step == 0 && !coded) {
+    return(nearest_in_support(unscale(schema, index, encoded), support, index))
+  }
+  values <- nearest_in_support(encoded * schema$scale[index] + schema$centre[index], support, index)
+  if (coded) {
+    return(values)
+  }
+  # Observed values may be off their grid points by a rounding error.
+  restore_known(values, schema$known[[index]], function(known) abs(known - values) < step / 100)
+}
+
+unscale <- function(schema, index, encoded) {
+  centre <- schema$centre[index]
+  scale <- schema$scale[index]
+  values <- encoded * scale + centre
+  if (schema$whole[index]) {
+    return(round(values))
+  }
+  # Undoing the scaling is not exact, and a donor's value must come back as it was.
+  restore_known(values, schema$known[[index]], function(known) (known - centre) / scale == encoded)
+}
+
+# `values`, each replaced by a neighbour among the sorted `known` for which `is_same()` holds.
+restore_known <- function(values, known, is_same) {
+  if (length(known) < 2) {
+    return(values)
+  }
+  below <- find_interval(values, known)
+  for (neighbour in list(known[below], known[below + 1L])) {
+    same <- which(is_same(neighbour))
+    values[same] <- neighbour[same]
+  }
+  values
 }
 
 # A fill that equals a code declared missing would still be a gap. It moves to the nearest value
@@ -70,7 +99,11 @@ avoid_missing_codes <- function(schema, index, values) {
   }
   codes <- c(codec$attributes[["na_values"]], codec$attributes[["na_range"]])
   limits <- c(schema$low[index], schema$high[index])
-  near <- c(limits, schema$known[[index]] %||% c(ceiling(codes) - 1, floor(codes) + 1))
+  step <- max(schema$support$step[index], 1)
+  anchor <- schema$support$anchor[index] %||% 0
+  places <- (codes - anchor) / step
+  beside <- anchor + step * c(ceiling(places) - 1, floor(places) + 1)
+  near <- c(limits, schema$known[[index]] %||% beside)
   near <- sort(near[near >= limits[1] & near <= limits[2] & !is_code(near)])
   midpoints <- near[-1] - diff(near) / 2
   replace(values, hit, near[findInterval(values[hit], midpoints) + 1])
@@ -96,6 +129,21 @@ decode_fills <- function(schema, fills, draws = FALSE) {
   cells <- vector("list", length(values))
   for (index in which(lengths(values) > 0)) {
     cells[[index]] <- decode_values(schema, index, values[[index]], draws)
+  }
+  cells
+}
+
+# decode_fills() of each of several imputations. On a small table the calls cost more than the
+# cells, so a column's fills are decoded together.
+decode_imputations <- function(schema, fills, draws) {
+  values <- lapply(fills, .subset2, "values")
+  counts <- lengths(values[[1]])
+  cells <- rep(list(vector("list", length(counts))), length(fills))
+  for (index in which(counts > 0)) {
+    encoded <- unlist(lapply(values, .subset2, index), use.names = FALSE)
+    decoded <- decode_values(schema, index, encoded, draws)
+    count <- as.double(counts[index])
+    for (i in seq_along(fills)) cells[[i]][[index]] <- decoded[((i - 1) * count + 1):(i * count)]
   }
   cells
 }

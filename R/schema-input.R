@@ -2,13 +2,14 @@
 
 # The checked table as `columns`, its `schema` and its encoded `table`. `fills_gaps` says whether
 # the caller promises to fill every gap, and so must name the columns where it will not.
+# With `draws`, the schema and the table have each column's support.
 read_input <- function(data, types = NULL, carry = NULL, bounds = NULL, fills_gaps = TRUE,
-                       call = caller_env()) {
+                       call = caller_env(), draws = FALSE) {
   check_table(data, call = call)
   check_size(data, call = call)
   columns <- table_columns(data)
   check_separator(columns, call)
-  schema <- new_schema(columns, types, carry, bounds, call)
+  schema <- new_schema(columns, types, carry, bounds, call, draws)
   unfilled <- if (fills_gaps) unfilled_columns(schema, columns)
   # Columns in `types` or `carry` are as the user wants them.
   checked <- schema$left_out %in% c(NA, "identifier") & !schema$labels %in% names(types)

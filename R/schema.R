@@ -7,9 +7,11 @@
 #   low, high      the observed range
 #   lower, upper   the user's bounds
 #   whole          whether every observed value is a whole number
-#   known          the sorted observed values of a column that is not whole
+#   known          the sorted observed values of a column, unless rounding restores them
+# A schema for `draws` also has a `support`: see infer_support().
 
-new_schema <- function(columns, types = NULL, carry = NULL, bounds = NULL, call = caller_env()) {
+new_schema <- function(columns, types = NULL, carry = NULL, bounds = NULL, call = caller_env(),
+                       draws = FALSE) {
   labels <- column_labels(columns)
   types <- by_column(types, columns, "types", 'c(grade = "ordinal")', call)
   bounds <- by_column(bounds, columns, "bounds", "list(age = c(0, 120))", call)
@@ -30,13 +32,22 @@ new_schema <- function(columns, types = NULL, carry = NULL, bounds = NULL, call 
   modelled <- which(is.na(left_out))
   described <- described[modelled]
   gather <- function(field, type) vapply(described, .subset2, type, field)
-  list(
+  bounds <- list(lower = gather("lower", 0), upper = gather("upper", 0))
+  schema <- list(
     names = names(columns), labels = labels, left_out = left_out, modelled = modelled,
     codecs = lapply(described, .subset2, "codec"), known = lapply(described, .subset2, "known"),
     centre = gather("centre", 0), scale = gather("scale", 0), whole = gather("whole", NA),
-    low = gather("low", 0), high = gather("high", 0),
-    lower = gather("lower", 0), upper = gather("upper", 0)
+    low = gather("low", 0), high = gather("high", 0)
   )
+  schema$lower <- closed_bound(bounds$lower, schema$whole, ceiling, -Inf)
+  schema$upper <- closed_bound(bounds$upper, schema$whole, floor, Inf)
+  if (draws) schema$support <- infer_support(schema, columns, bounds)
+  schema
+}
+
+closed_bound <- function(bound, whole, inwards, none) {
+  bound[whole] <- inwards(bound[whole])
+  replace(bound, is.na(bound), none)
 }
 
 # The marks that ctgan_augment() leaves, or NULL.
@@ -97,10 +108,10 @@ describe_numbers <- function(observed, limits, label, call) {
     ), call = call)
   }
   whole <- all(observed == trunc(observed))
-  if (whole) limits <- c(ceiling(limits[1]), floor(limits[2]))
+  exact <- whole && max(-low, high) < largest_exact_whole
   c(centre_and_scale(observed, low, high), list(
     whole = whole, low = low, high = high, lower = limits[1], upper = limits[2],
-    known = if (!whole) sort.int(unique(observed), method = "radix")
+    known = if (!exact) sort.int(unique(observed), method = "radix")
   ))
 }
 

@@ -3,15 +3,40 @@
 # `values` is a double matrix with NA where a cell is missing. A column with `levels` above 0 is
 # categorical, coded from 0. `lower` and `upper` bound the fills, on the scale of `values`.
 # A table with synthetic rows also has `synthetic`, a logical vector that marks them.
-new_table <- function(values, levels = 0L, ordered = FALSE, lower = -Inf, upper = Inf) {
+#
+# For draws, `support` says more of each numeric column, on the same scale:
+#   zero          where the value 0 lies; NA for dates, times and categories
+#   one           where the value 1 lies, in a column within the unit interval; otherwise NA
+#   step, anchor  its grid, anchor + k * step; a step of 0 is none
+#   codes         a list of its sorted values if it has only a few, and otherwise NULL
+new_table <- function(values, levels = 0L, ordered = FALSE, lower = -Inf, upper = Inf,
+                      support = no_support(ncol(values))) {
   width <- ncol(values)
   list(
     values = values,
     levels = rep_len(as.integer(levels), width),
     ordered = rep_len(ordered, width),
     lower = rep_len(as.double(lower), width),
-    upper = rep_len(as.double(upper), width)
+    upper = rep_len(as.double(upper), width),
+    support = support
   )
+}
+
+no_support <- function(width) {
+  list(
+    zero = rep(NA_real_, width), one = rep(NA_real_, width),
+    step = numeric(width), anchor = numeric(width), codes = vector("list", width)
+  )
+}
+
+# `table`, followed by the columns of `other`.
+bind_tables <- function(table, other) {
+  table$values <- cbind(table$values, other$values)
+  table$support <- Map(c, table$support, other$support)
+  for (part in setdiff(names(other), c("values", "support"))) {
+    table[[part]] <- c(table[[part]], other[[part]])
+  }
+  table
 }
 
 # A column is one feature, or one for each of its levels.

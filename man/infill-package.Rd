@@ -5,7 +5,7 @@
 \alias{infill-package}
 \title{infill: Fast and Accurate Imputation of Missing Values}
 \description{
-Fills in the missing values of tables with a native core that uses vector instructions and threads. Provides Transformed Distribution Matching (Zhao, Sun, Dezfouli and Bonilla, 2023), ensembles of Gaussian mixtures, random forests and chained equations, with functions that take the arguments of 'mice' and 'missForest'.
+Fills in the missing values of tables with a native core that uses vector instructions and threads. Gives best guesses, or random draws for multiple imputation, from ensembles of Gaussian mixtures, random forests, chained equations, an autoencoder, or Transformed Distribution Matching (Zhao, Sun, Dezfouli and Bonilla, 2023). Includes functions that take the arguments of 'mice' and 'missForest', generative adversarial networks for synthetic rows, and tools to compare and plot imputations.
 }
 \author{
 \strong{Maintainer}: The infill authors \email{maintainers@users.noreply.infill.example}

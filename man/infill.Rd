@@ -40,7 +40,8 @@ as in \code{c(grade = "ordinal")}.}
 \item{carry}{Names or positions of columns to pass through, neither filled nor used.}
 
 \item{bounds}{The lower and upper limit of the fills of some columns, as in
-\code{list(age = c(0, 120), income = c(0, Inf))}. Draws are truncated, not clipped.}
+\code{list(age = c(0, 120), income = c(0, Inf))}. \code{NA} keeps the limit that is inferred. Draws
+are truncated, not clipped.}
 
 \item{applies}{Skip patterns, as in \code{list(hours = ~ works == "yes")}. The cell stays missing
 where its rule is not true. Rules are judged on the filled values, and must treat each row on
@@ -71,8 +72,27 @@ the training rows, so share it only with those who may see them.
 \details{
 Observed cells come back unchanged, in a table of the class that came in. Fills are values that
 the column could hold: one of its categories, or a whole number if every observed value is whole.
-Best guesses stay inside the observed range; draws are limited only by \code{bounds}.
+Best guesses stay inside the observed range, and draws inside the column's support.
 }
+\section{Support of draws}{
+
+The observed values of a numeric column set what its draws may be.
+\itemize{
+\item \strong{Sign.} A column above zero stays above it, and one of at least zero stays so; likewise below
+zero, and within the unit interval. Dates and times have no sign.
+\item \strong{Reach.} Draws pass the observed range by at most half its width, plus one width for each gap
+per observed cell, and never by more than three widths.
+\item \strong{Grid.} Whole numbers, recorded decimals and steps such as 0.5 or 250 are kept, also after a
+change of units.
+\item \strong{Few codes.} A column of at most 20 values gets only those, if at least 10 cells are observed
+and at most a tenth of them hold a value that is seen once.
+}
+
+A side given in \code{bounds} replaces the sign, the unit interval and the reach on that side, so
+\code{c(-Inf, Inf)} lifts all limits. A bound of 0 on a column above zero still gives draws above
+zero. A bound beyond a column's few codes allows other values on its grid.
+}
+
 \section{Columns}{
 
 Numbers, dates, times, durations, logical values, text, factors and labelled vectors are filled.
@@ -89,6 +109,6 @@ fit <- infill(airquality, seed = 1)
 fit
 head(completed(fit))
 
-draws <- infill(airquality, m = 3, bounds = list(Ozone = c(0, Inf)), seed = 1)
+draws <- infill(airquality, m = 3, bounds = list(Ozone = c(NA, 200)), seed = 1)
 head(completed(draws, 2))
 }

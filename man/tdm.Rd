@@ -65,7 +65,8 @@ as in \code{c(grade = "ordinal")}.}
 \item{carry}{Names or positions of columns to pass through, neither filled nor used.}
 
 \item{bounds}{The lower and upper limit of the fills of some columns, as in
-\code{list(age = c(0, 120), income = c(0, Inf))}. Draws are truncated, not clipped.}
+\code{list(age = c(0, 120), income = c(0, Inf))}. \code{NA} keeps the limit that is inferred. Draws
+are truncated, not clipped.}
 
 \item{applies}{Skip patterns, as in \code{list(hours = ~ works == "yes")}. The cell stays missing
 where its rule is not true. Rules are judged on the filled values, and must treat each row on

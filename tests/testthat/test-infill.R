@@ -59,7 +59,7 @@ test_that("bounds reach the method on its scale, and bad ones name the column", 
   input <- read_input(data, bounds = list(x = c(0, NA), day = as.Date(c("2020-01-01", NA))))
   expect_equal(input$table$lower[1], -3.5 / sd(data$x, na.rm = TRUE))
   expect_identical(input$table$upper, rep(Inf, 3))
-  expect_identical(decode_values(input$schema, 2, input$table$lower[2], draws = TRUE), 18262)
+  expect_equal(input$table$lower[2] * input$schema$scale[2] + input$schema$centre[2], 18261.5)
   expect_error(fit_plain(data, bounds = list(x = c(2, 9))), '"x" must include.*row\\s+1')
   expect_error(fit_plain(data, bounds = list(x = c(9, 0))), '"x" must give the lower')
   expect_error(fit_plain(data, bounds = list(x = 0)), 'two numbers.*"x"')

@@ -12,7 +12,7 @@ test_that("every class of column survives encoding and decoding", {
 
 test_that("an observed value comes back exactly from a long column, alone or with others", {
   x <- c(0, 100 + sin(1:50000))
-  input <- read_input(data.frame(x))
+  input <- read_input(data.frame(x), draws = TRUE)
   decode <- function(rows) decode_values(input$schema, 1, input$table$values[rows], draws = TRUE)
   expect_identical(decode(seq_along(x)), x)
   rows <- c(1:200, which.max(x))
@@ -54,10 +54,10 @@ test_that("no fill is a code that is declared missing", {
   skip_if_not_installed("haven")
   for (values in list(c(0, 1, 97, 200), c(0.5, 1, 97.5, 200))) {
     x <- haven::labelled_spss(values, na_values = c(98, 99), na_range = c(-Inf, -1))
-    schema <- new_schema(list(x = x))
+    schema <- new_schema(list(x = x), draws = TRUE)
     wanted <- c(-30, -1, 1, 98, 99, 250)
     fills <- decode_values(schema, 1, (wanted - schema$centre) / schema$scale, draws = TRUE)
-    expected <- if (schema$whole) c(0, 0, 1, 97, 100, 250) else c(0.5, 0.5, 1, 97.5, 97.5, 250)
+    expected <- if (schema$whole) c(0, 0, 1, 97, 100, 250) else c(0.1, 0.1, 1, 97.5, 97.5, 250)
     expect_equal(fills, expected)
   }
 })

@@ -1,0 +1,145 @@
+# The support of each numeric column: the values that its draws may take.
+#
+# A support has an entry for each modelled column in:
+#   lower, upper           the least and the greatest draw
+#   anchor, step, divisor  its grid (see new_grid())
+#   codes                  its sorted values, if it has only a few; otherwise NULL
+#   signed                 whether its zero means something
+#   unit                   whether it lies in the unit interval
+
+# Draws pass the observed range by at most `reach` times its width. The more cells are missing for
+# each one observed, the further a full sample would have gone.
+least_reach <- 0.5
+most_reach <- 3
+decades_per_reach <- 2 # how far draws go towards an open end, on the log scale
+
+most_codes <- 20
+least_cells_for_codes <- 10
+# The share of cells whose value is seen once estimates the chance of a new value (Good-Turing).
+most_singletons <- 0.1
+
+# `bounds` has the `lower` and `upper` bound of each modelled column, or NA where none is given.
+infer_support <- function(schema, columns, bounds) {
+  synthetic <- synthetic_rows(columns)
+  described <- lapply(seq_along(schema$modelled), function(index) {
+    if (schema$codecs[[index]]$levels > 0) {
+      return(c(no_grid, list(reach = Inf, signed = FALSE)))
+    }
+    describe_support(schema, index, columns[[schema$modelled[index]]], synthetic)
+  })
+  gather <- function(field, type) vapply(described, .subset2, type, field)
+  support <- list(
+    anchor = gather("anchor", 0), step = gather("step", 0), divisor = gather("divisor", 0),
+    codes = lapply(described, .subset2, "codes"), signed = gather("signed", NA)
+  )
+  support$unit <- support$signed & schema$low >= 0 & schema$high <= 1
+  varies <- schema$low < schema$high
+  support$codes[which(varies & (bounds$lower < schema$low | bounds$upper > schema$high))] <-
+    list(NULL)
+  c(support, support_limits(support, schema, bounds, gather("reach", 0)))
+}
+
+describe_support <- function(schema, index, x, synthetic) {
+  cells <- column_cells(x)
+  distinct <- schema$known[[index]]
+  if (!is.null(synthetic) && !all(is.na(cells[!synthetic]))) {
+    cells <- cells[!synthetic]
+    distinct <- NULL
+  }
+  observed <- as.double(cells[!is.na(cells)])
+  distinct <- distinct %||% sort.int(unique.default(observed), method = "quick")
+  codes <- few_codes(observed, distinct)
+  c(find_grid(distinct), list(
+    codes = codes,
+    reach = min(least_reach + length(cells) / length(observed) - 1, most_reach),
+    signed = !inherits(x, c("Date", "POSIXct"))
+  ))
+}
+
+few_codes <- function(observed, distinct) {
+  if (length(distinct) == 1) {
+    return(distinct)
+  }
+  if (length(distinct) > most_codes || length(observed) < least_cells_for_codes) {
+    return(NULL)
+  }
+  singletons <- sum(tabulate(match(observed, distinct)) == 1)
+  if (singletons <= most_singletons * length(observed)) distinct
+}
+
+# The upper limit is the lower limit of the column's mirror image.
+support_limits <- function(support, schema, bounds, reach) {
+  low <- schema$low
+  high <- schema$high
+  span <- ifelse(low < high, reach * (high - low), 0)
+  ends <- support_ends(support, schema)
+  mirrored <- list(anchor = -support$anchor, step = support$step, divisor = support$divisor)
+  lower <- lower_limit(low, span, ends$lower, bounds$lower, reach, support)
+  upper <- -lower_limit(-high, span, -ends$upper, -bounds$upper, reach, mirrored)
+  coded <- lengths(support$codes) > 0
+  # Adding zero turns a negative zero into the usual one.
+  list(lower = ifelse(coded, low, lower) + 0, upper = ifelse(coded, high, upper) + 0)
+}
+
+# What a column's sign and the unit interval allow.
+support_ends <- function(support, schema) {
+  list(
+    lower = ifelse(support$signed & schema$low >= 0, 0, -Inf),
+    upper = ifelse(support$signed & schema$high <= 0, 0, ifelse(support$unit, 1, Inf))
+  )
+}
+
+lower_limit <- function(low, span, end, bound, reach, grid) {
+  near_end <- end + (low - end) * 10^(-decades_per_reach * reach)
+  # An end that is never observed stays out of reach, even where the sum above rounds to it.
+  near_end <- ifelse(is.finite(end), ifelse(near_end > end, near_end, low), end)
+  limit <- ifelse(is.na(bound), pmax.int(low - span, near_end), bound)
+  at_end <- which(bound == end)
+  limit[at_end] <- near_end[at_end]
+  pmin.int(grid_ceiling(limit, grid, room = ifelse(limit > end, limit - end, Inf)), low)
+}
+
+# The `lower`, `upper` and `support` of an encoded table (see new_table()).
+encode_support <- function(schema) {
+  support <- schema$support
+  encode <- function(x) (x - schema$centre) / schema$scale
+  step <- support$step / support$divisor
+  # A grid point or a code stands for everything that rounds to it, so a limit keeps its full share.
+  below <- above <- step / 2
+  codes <- support$codes
+  for (index in which(lengths(codes) > 0)) {
+    own <- codes[[index]]
+    count <- length(own)
+    below[index] <- if (count > 1) (own[2] - own[1]) / 2 else 0.5
+    above[index] <- if (count > 1) (own[count] - own[count - 1]) / 2 else 0.5
+    codes[[index]] <- (own - schema$centre[index]) / schema$scale[index]
+  }
+  ends <- support_ends(support, schema)
+  list(
+    lower = encode(widen_limit(support$lower, below, ends$lower)),
+    upper = encode(-widen_limit(-support$upper, above, -ends$upper)),
+    support = list(
+      zero = replace(encode(0), !support$signed, NA), one = replace(encode(1), !support$unit, NA),
+      step = step / schema$scale, anchor = encode(support$anchor / support$divisor), codes = codes
+    )
+  )
+}
+
+# A margin goes at most half of the way to an open end, so that the log of a draw exists.
+widen_limit <- function(limit, margin, end) {
+  open <- which(limit > end)
+  margin[open] <- pmin.int(margin[open], (limit[open] - end[open]) / 2)
+  limit - margin
+}
+
+# The values of column `index` that are nearest to `values`, within its support.
+nearest_in_support <- function(values, support, index) {
+  codes <- support$codes[[index]]
+  if (!is.null(codes)) {
+    return(codes[findInterval(values, codes[-1] - (codes[-1] - codes[-length(codes)]) / 2) + 1L])
+  }
+  if (support$step[index] > 0) {
+    values <- grid_round(values, support$anchor[index], support$step[index], support$divisor[index])
+  }
+  pmin.int(pmax.int(values, support$lower[index]), support$upper[index])
+}
