@@ -5,7 +5,8 @@
 #'
 #' The `mids` holds a plain data frame without synthetic rows. Blank text and declared missing
 #' codes are `NA` in it, and columns that had no name or shared one are given their own. Carried
-#' columns, and cells that `applies` rules out, stay missing.
+#' columns, and cells that `applies` rules out, stay missing. A `Surv` column is kept for the
+#' analyses.
 #'
 #' `mice::mice.mids()` carries on from the draws with mice's own default methods, which is what the
 #' field `method` lists. It leaves as they are the columns that it cannot take (text, dates and
@@ -77,10 +78,14 @@ mids_data <- function(table, schema) {
   real <- real_rows(columns)
   for (position in schema$modelled) {
     x <- columns[[position]]
+    # scale() leaves a matrix of one column.
+    if (!is.null(dim(x))) dim(x) <- NULL
     columns[[position]] <- fill_column(x, which(is.na(column_cells(x))), NA)
   }
   names(columns) <- mids_names(schema)
-  nested <- names(columns)[lengths(lapply(columns, dim)) > 1]
+  # mice needs one flag a row from is.na(), which a Surv gives.
+  is_nested <- function(x) is.data.frame(x) || (length(dim(x)) > 1 && length(is.na(x)) != NROW(x))
+  nested <- names(columns)[vapply(columns, is_nested, NA)]
   if (length(nested) > 0) {
     cli::cli_abort(c(
       "A mids cannot hold a matrix or a data frame as a column, such as {.val {nested[1]}}.",

@@ -49,10 +49,10 @@ check_mice_data <- function(data, call) {
   }
   nested <- names[lengths(lapply(data, dim)) > 1]
   if (length(nested) > 0) {
-    cli::cli_abort(
+    cli::cli_abort(c(
       "Column {.val {nested[1]}} must be a vector, not a {class(data[[nested[1]]])[1]}.",
-      call = call
-    )
+      i = "Give its parts as columns of their own, or use {.fn infill}, which carries it through."
+    ), call = call)
   }
   data
 }

@@ -3,9 +3,10 @@
 # "Cells" are a column's bare storage (a factor's codes, a date's days) with NA in every gap.
 # Writing cells under the column's own attributes is what returns each class as it came.
 
+# A class such as Surv stores several numbers a row, although its length() is its rows.
 is_supported_column <- function(x) {
   typeof(x) %in% c("logical", "integer", "double", "character") &&
-    length(x) == NROW(x) && !isS4(x) && !inherits(x, "integer64")
+    !isS4(x) && length(unclass(x)) == NROW(x) && !inherits(x, "integer64")
 }
 
 is_text <- function(x) {

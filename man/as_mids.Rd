@@ -20,7 +20,8 @@ Turns the imputations of a fit into a \code{mids}, so that \code{with()}, \code{
 \details{
 The \code{mids} holds a plain data frame without synthetic rows. Blank text and declared missing
 codes are \code{NA} in it, and columns that had no name or shared one are given their own. Carried
-columns, and cells that \code{applies} rules out, stay missing.
+columns, and cells that \code{applies} rules out, stay missing. A \code{Surv} column is kept for the
+analyses.
 
 \code{mice::mice.mids()} carries on from the draws with mice's own default methods, which is what the
 field \code{method} lists. It leaves as they are the columns that it cannot take (text, dates and
