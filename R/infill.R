@@ -22,14 +22,18 @@
 #' `c(-Inf, Inf)` lifts all limits. A bound of 0 on a column above zero still gives draws above
 #' zero. A bound beyond a column's few codes allows other values on its grid.
 #'
+#' One warning names the columns about which the table says too little: those with fewer than 10
+#' observed cells, and those with a quarter of their gaps outside the region where they are
+#' observed. Their draws are possible values, but rest on the model's assumptions.
+#'
 #' @section Columns:
 #' Numbers, dates, times, durations, logical values, text, factors and labelled vectors are filled.
 #' A numeric column with two values, and a labelled one whose values all have labels, are
 #' categorical. Blank text, and the codes that an SPSS file declares missing, count as missing.
 #'
-#' Columns with no observed value, lists, identifiers and free text (over 90% distinct, among more
-#' than 20 observed values) are carried through; if they have gaps, a warning names them. A logical
-#' column `.synthetic` marks synthetic rows and is never a predictor.
+#' Columns with no observed value, lists, matrices such as a `Surv`, identifiers and free text (over
+#' 90% distinct, among more than 20 observed values) are carried through; if they have gaps, a
+#' warning names them. A logical column `.synthetic` marks synthetic rows and is never a predictor.
 #'
 #' @param data A data frame, tibble, data.table or matrix.
 #' @param method `"auto"`, `"tdm"`, `"ot"`, `"mixture"`, `"forest"`, `"chained"` or `"dae"`.
@@ -92,6 +96,7 @@ fit_infill <- function(data, method, m = 1, draws = m > 1, settings = list(), ty
   schema <- input$schema
   rules <- new_rules(applies, schema, input$columns, call)
   job <- new_job(method, input$table, settings, rule_gate(rules, schema), run, m, call)
+  if (draws) warn_about_thin_columns(job$table, schema, rules, call)
   results <- fit_imputations(job, run, m)
   for (result in results) check_fills(result$fills, job$table, name, call)
   decoded <- decode_imputations(schema, lapply(results, .subset2, "fills"), draws)

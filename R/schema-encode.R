@@ -64,6 +64,9 @@ decode_draws <- function(schema, index, encoded) {
   restore_known(values, schema$known[[index]], function(known) abs(known - values) < step / 100)
 }
 
+# Hashing a column's values is quicker than searching them, unless few are looked up.
+hashed_per_value <- 8
+
 unscale <- function(schema, index, encoded) {
   centre <- schema$centre[index]
   scale <- schema$scale[index]
@@ -72,7 +75,12 @@ unscale <- function(schema, index, encoded) {
     return(round(values))
   }
   # Undoing the scaling is not exact, and a donor's value must come back as it was.
-  restore_known(values, schema$known[[index]], function(known) (known - centre) / scale == encoded)
+  known <- schema$known[[index]]
+  if (length(known) > hashed_per_value * length(values)) {
+    return(restore_known(values, known, function(known) (known - centre) / scale == encoded))
+  }
+  donors <- match(encoded, (known - centre) / scale, nomatch = 0L)
+  replace(values, donors > 0L, known[donors])
 }
 
 # `values`, each replaced by a neighbour among the sorted `known` for which `is_same()` holds.

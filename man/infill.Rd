@@ -91,6 +91,10 @@ and at most a tenth of them hold a value that is seen once.
 A side given in \code{bounds} replaces the sign, the unit interval and the reach on that side, so
 \code{c(-Inf, Inf)} lifts all limits. A bound of 0 on a column above zero still gives draws above
 zero. A bound beyond a column's few codes allows other values on its grid.
+
+One warning names the columns about which the table says too little: those with fewer than 10
+observed cells, and those with a quarter of their gaps outside the region where they are
+observed. Their draws are possible values, but rest on the model's assumptions.
 }
 
 \section{Columns}{
@@ -99,9 +103,9 @@ Numbers, dates, times, durations, logical values, text, factors and labelled vec
 A numeric column with two values, and a labelled one whose values all have labels, are
 categorical. Blank text, and the codes that an SPSS file declares missing, count as missing.
 
-Columns with no observed value, lists, identifiers and free text (over 90\% distinct, among more
-than 20 observed values) are carried through; if they have gaps, a warning names them. A logical
-column \code{.synthetic} marks synthetic rows and is never a predictor.
+Columns with no observed value, lists, matrices such as a \code{Surv}, identifiers and free text (over
+90\% distinct, among more than 20 observed values) are carried through; if they have gaps, a
+warning names them. A logical column \code{.synthetic} marks synthetic rows and is never a predictor.
 }
 
 \examples{

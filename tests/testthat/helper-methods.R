@@ -49,3 +49,10 @@ fit_cheaply <- function(data, name, ..., seed = 1, threads = 1) {
   cheap <- cheap[names(cheap) %in% names(formals(find_method(name)$settings))]
   rlang::inject(infill(data, name, ..., !!!cheap, seed = seed, threads = threads))
 }
+
+# For tests of tables that are thin by design. Other warnings pass.
+allow_thin <- function(code) {
+  withCallingHandlers(code, infill_warning = function(warning) {
+    if (grepl("says too little", conditionMessage(warning))) invokeRestart("muffleWarning")
+  })
+}

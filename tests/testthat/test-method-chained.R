@@ -66,7 +66,7 @@ test_that("tiny, wide and one-column tables are filled", {
   tables <- list(gapped["y"], gapped["nominal"], wide, truth[c(1, NA), ], truth[c(1, 2, NA), ])
   for (table in tables) {
     for (draws in c(FALSE, TRUE)) {
-      fit <- suppressMessages(infill(table, "chained", draws = draws, seed = 1))
+      fit <- allow_thin(suppressMessages(infill(table, "chained", draws = draws, seed = 1)))
       expect_false(anyNA(completed(fit)))
     }
   }

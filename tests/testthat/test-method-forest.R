@@ -78,7 +78,7 @@ test_that("in a wide table a column finds its twin among hundreds", {
 test_that("degenerate tables are filled, with best guesses and with draws", {
   data <- data.frame(same = c(NA, 3, 3), once = c(7, NA, NA), level = factor(c("a", NA, "a")))
   for (draws in c(FALSE, TRUE)) {
-    filled <- completed(forest(data, draws = draws, trees = 1, sweeps = 1))
+    filled <- completed(allow_thin(forest(data, draws = draws, trees = 1, sweeps = 1)))
     expect_equal(unique(filled), data.frame(same = 3, once = 7, level = factor("a")))
     expect_false(anyNA(completed(forest(gappy["x"], draws = draws))))
   }

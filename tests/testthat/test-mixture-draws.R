@@ -55,7 +55,7 @@ test_that("a category that is never seen in one part of a table is taken from th
   data$height <- 60 * data$age^0.35 + rnorm(700, sd = 3)
   data$stage <- cut(data$age + rnorm(700, sd = 0.7), c(-Inf, 11, 13, 15, Inf), letters[1:4])
   data$stage[1:300] <- NA
-  fit <- infill(data, m = 5, seed = 1)
+  fit <- allow_thin(infill(data, m = 5, seed = 1))
   stages <- unlist(lapply(1:5, function(i) completed(fit, i)$stage[1:300]))
   expect_gt(mean(stages == "a"), 0.9)
 })

@@ -125,7 +125,7 @@ test_that("synthetic rows are no predictor, no validation cells and no evidence 
   expect_identical(ncol(table$values), 1L)
   expect_true(all(hold_out_cells(table, 0.9, seed = 1)$rows[[1]] <= 10))
   expect_identical(summary(fit_plain(data))$columns$checked, 9L)
-  fit <- fit_plain(data, m = 20, seed = 1)
+  fit <- allow_thin(fit_plain(data, m = 20, seed = 1))
   expect_lt(max(vapply(1:20, function(i) completed(fit, i)$x[1], 0)), 10)
 })
 
