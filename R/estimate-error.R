@@ -43,18 +43,22 @@ count_refits <- function(table) {
 }
 
 # For each column: the number of hidden cells, and the summed loss of the fills and of the mean or
-# mode. The loss is the squared encoded error, or 1 for a wrong category.
+# mode; for draws, that expected of a random observed value.
+# The loss is the squared encoded error, or 1 for a wrong category.
 error_sums <- function(schema, held, fills, draws) {
   vapply(seq_along(fills), function(index) {
     truth <- held$truth[[index]]
     rest <- held$table$values[, index]
     if (held$table$levels[index] > 0) {
-      mode <- which.max(tabulate(rest + 1)) - 1
-      return(c(length(truth), sum(fills[[index]] != truth), sum(mode != truth)))
+      counts <- tabulate(rest + 1, held$table$levels[index])
+      right <- if (draws) counts[truth + 1] / sum(counts) else which.max(counts) == truth + 1
+      return(c(length(truth), sum(fills[[index]] != truth), sum(1 - right)))
     }
     # Score what the user would get, after rounding and range limits.
     decoded <- decode_values(schema, index, fills[[index]], draws)
     filled <- (decoded - schema$centre[index]) / schema$scale[index]
-    c(length(truth), sum((filled - truth)^2), sum((mean(rest, na.rm = TRUE) - truth)^2))
+    centre <- mean(rest, na.rm = TRUE)
+    spread <- if (draws) mean((rest - centre)^2, na.rm = TRUE) else 0
+    c(length(truth), sum((filled - truth)^2), sum((centre - truth)^2 + spread))
   }, c(cells = 0, fit = 0, baseline = 0))
 }

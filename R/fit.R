@@ -1,5 +1,6 @@
-# A fit is a plain list. Raise the format whenever its parts, or a stored model, change meaning.
-fit_format <- 1L
+# A fit is a plain list. Raise the format whenever its parts, or a stored model, change meaning,
+# and say in R/migrate.R how to read the one before.
+fit_format <- 2L
 
 # `settings` are the method's after tuning, `given_settings` before. Each of `imputations` has a
 # `model`, a `trace`, a `gate` (see fit_gated()) and `cells`: for each modelled column, the decoded
@@ -19,7 +20,7 @@ new_fit <- function(method, settings, given_settings, draws, seed, data, schema,
 # Imputations are checked as they are picked.
 check_fit <- function(fit, uses_data = TRUE, arg = caller_arg(fit), call = caller_env()) {
   if (!inherits(fit, "infill")) abort_argument(arg, "a fit from `infill()` or `tdm()`", fit, call)
-  check_format(fit, fit_format, call)
+  check_format(fit, oldest_fit_format:fit_format, call)
   check_seal(fit, call)
   if (uses_data) check_checksum(fit[["data"]], fit$data_checksum, call)
   invisible(fit)
@@ -71,7 +72,8 @@ complete.infill <- function(data, i = NULL, ...) { # nolint: object_name_linter.
 #' Analyse each imputation of a fit
 #'
 #' `with(fit, expr)` is `with(as_mids(fit), expr)`, so a fit takes the place of a `mids` in a pooled
-#' analysis.
+#' analysis. It warns if the analyses used different numbers of rows, as when `log()` meets a draw
+#' below zero.
 #'
 #' @param data A fit with random draws, as from `infill(data, m = 20)`.
 #' @param expr The analysis, in terms of the table's columns.
@@ -85,5 +87,30 @@ with.infill <- function(data, expr, ...) {
   rlang::check_installed("mice", "to analyse the imputations of a fit.")
   # mice looks up the analysis's other variables in its caller, which must lead to the user's.
   caller <- rlang::env(parent.frame(), .imputed = as_mids(data))
-  eval(rlang::call2("with", quote(.imputed), substitute(expr), ...), caller)
+  result <- eval(rlang::call2("with", quote(.imputed), substitute(expr), ...), caller)
+  warn_if_rows_differ(result$analyses, environment())
+  result
+}
+
+warn_if_rows_differ <- function(analyses, call) {
+  rows <- unlist(lapply(analyses, rows_analysed))
+  if (length(unique(rows)) < 2) {
+    return()
+  }
+  cli::cli_warn(c(
+    "The analyses used different numbers of rows, from {format_count(min(rows))} to
+     {format_count(max(rows))}, so the pooled result may be biased.",
+    i = "Look for a subset that depends on filled cells, or for a function such as {.fn log} that is
+         undefined for some draws. {.arg bounds} can rule those out."
+  ), class = "infill_warning", call = call)
+}
+
+# NULL for a result that does not say.
+rows_analysed <- function(analysis) {
+  # nobs() of a Cox model counts its events.
+  if (inherits(analysis, c("coxph", "survfit", "survdiff"))) {
+    return(sum(analysis[["n"]]))
+  }
+  rows <- tryCatch(suppressWarnings(stats::nobs(analysis)), error = function(error) NULL)
+  if (is_number(rows)) rows
 }

@@ -18,7 +18,7 @@
 #'   \item{`sweeps = 10`}{How often each column is visited. Raise it if `plot()` shows a trend.}
 #'   \item{`numeric = "pmm"`}{How numbers are drawn. `"pmm"` takes the observed value of a row with
 #'     a similar prediction, which keeps the shape of a column and stays within its observed range.
-#'     `"norm"` adds normal noise to the prediction, truncated to `bounds`.}
+#'     `"norm"` adds normal noise to the prediction, truncated to the column's support.}
 #'   \item{`donors = 5`}{The number of similar rows that `"pmm"` chooses from.}
 #' }
 #' @examples
@@ -44,7 +44,8 @@ method_chained <- function() {
     },
     fit = function(table, settings, run) fit_chained(table, settings, run, run$seed)[[1]],
     fit_each = fit_chained,
-    predict = predict_chained
+    predict = predict_chained,
+    describe = describe_chained
   )
 }
 
@@ -78,7 +79,7 @@ train_chained <- function(table, settings, run, seeds) {
   lapply(seq_along(seeds), function(index) {
     list(
       model = fitted$models[[index]], fills = fitted$fills[[index]],
-      trace = chained_trace(matrix(means[, , index], width))
+      trace = chained_trace(matrix(means[, , index], width), warm_up = settings$sweeps %/% 2L)
     )
   })
 }
@@ -90,22 +91,22 @@ chained_equations <- function(table, settings, draws) {
     # Shrinkage helps a best guess, and would bias draws.
     options[c("draw", "matchtype", "penalty", "prior")] <- list(FALSE, 0L, 1, 0.5)
   }
-  methods <- ifelse(table$ordered | table$levels <= 2, "ordinal", "multinomial")
-  methods[table$levels == 0] <- settings$numeric
+  methods <- chained_methods(table, settings)
   lapply(seq_along(methods), function(column) new_equation(column, methods[column], NULL, options))
 }
 
-# The mean fill of the first columns that have gaps, by sweep.
-chained_trace <- function(means, most = 12) {
-  columns <- utils::head(which(!is.na(means[, 1])), most)
-  if (length(columns) == 0) {
-    return(NULL)
-  }
-  vctrs::new_data_frame(list(
-    step = rep(seq_len(ncol(means)), each = length(columns)),
-    series = rep(paste("mean fill of modelled column", columns), ncol(means)),
-    value = as.vector(means[columns, ])
-  ))
+chained_methods <- function(kinds, settings) {
+  methods <- ifelse(kinds$ordered | kinds$levels <= 2, "ordinal", "multinomial")
+  replace(methods, kinds$levels == 0, settings$numeric)
+}
+
+describe_chained <- function(settings, kinds) {
+  texts <- c(
+    pmm = sprintf("linear regression, matched to %s", count_of(settings$donors, "donor")),
+    norm = "linear regression, normal noise",
+    ordinal = "proportional odds", multinomial = "multinomial regression"
+  )
+  replace(unname(texts[chained_methods(kinds, settings)]), kinds$levels == 2, "logistic regression")
 }
 
 predict_chained <- function(model, table, settings, run) {

@@ -17,8 +17,8 @@
 #'
 #' A draw is the state of the chain after its last sweep, with the rows weighed by a Bayesian
 #' bootstrap. A category is drawn from the forest's probabilities. A number is a linear regression's
-#' prediction plus the residual of a donor that keeps it within `bounds`; the donor comes from the
-#' row's leaf in one tree grown on the residuals.
+#' prediction plus the residual of a donor that keeps it within the column's support; the donor
+#' comes from the row's leaf in one tree grown on the residuals.
 #'
 #' @section Settings:
 #' Give these to [infill()] by name.
@@ -58,7 +58,10 @@ method_forest <- function() {
     },
     check = check_forest_size,
     fit = fit_forest,
-    predict = predict_forest
+    predict = predict_forest,
+    describe = function(settings, kinds) {
+      ifelse(kinds$levels > 0, "random forest", "linear regression, residuals of donors in leaves")
+    }
   )
 }
 

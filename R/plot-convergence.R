@@ -1,45 +1,50 @@
-# The course of training, from a trace: a data frame of `step`, `series` and `value`.
+# The course of training, from a trace: a data frame of `step`, `series` and `value`, or one from
+# chained_trace().
+
+traced_by_default <- 12
 
 plot_fit_trace <- function(fit, imputations, indices, call) {
   traces <- lapply(utils::head(imputations, length(plot_colours)), `[[`, "trace")
   if (NROW(traces[[1]]) == 0) {
     cli::cli_abort(c(
       "This fit from method {.val {fit$method}} has no record of training to plot.",
-      i = "Methods {.val {c('tdm', 'ot', 'chained', 'dae')}} keep one for a table with gaps, and
-           {.val auto} and {.val forest} for best guesses.",
-      i = "To check this fit, use {.code type = \"fills\"} or {.fn summary}."
+      i = "To check it, use {.code type = \"fills\"} or {.fn summary}."
     ), call = call)
   }
+  chained <- !is.null(read_chain_trace(traces[[1]]))
+  if (chained) traces <- lapply(traces, read_chain_trace)
   trace <- vctrs::vec_rbind(!!!traces, .names_to = "imputation")
   trace$imputation <- factor(trace$imputation)
-  if (fit$method == "chained") {
+  if (chained) {
     trace <- name_traced_columns(trace, fit$schema, indices, call)
   } else {
     check_column_count(indices, 0, 0, "convergence", call)
   }
-  draw_trace(trace, if (fit$method %in% c("chained", "forest")) "Sweep" else "Step") +
+  draw_trace(trace, if (chained || fit$method == "forest") "Sweep" else "Step") +
     ggplot2::geom_line(ggplot2::aes(colour = .data$imputation), show.legend = length(traces) > 1) +
     ggplot2::scale_colour_manual("Imputation", values = plot_palette(length(traces))) +
     ggplot2::guides(colour = ggplot2::guide_legend(nrow = 1))
 }
 
-# A method knows its columns by position and on the encoded scale; chained_trace() ends the name of
-# each series with that position.
+# A method knows its columns by position and on the encoded scale.
 name_traced_columns <- function(trace, schema, indices, call) {
-  index <- as.integer(sub(".* ", "", trace$series))
   labels <- modelled_labels(schema)
-  untraced <- setdiff(indices, index)
+  traced <- unique(trace$column)
+  untraced <- setdiff(indices, traced)
   if (length(untraced) > 0) {
     cli::cli_abort(c(
       "{.arg columns} must name traced columns, and {.val {labels[untraced[1]]}} is none.",
-      i = "The fit traces the first columns with gaps: {.val {labels[unique(index)]}}."
+      i = "The fit traces these columns with gaps: {.val {labels[traced]}}."
     ), call = call)
   }
+  check_column_count(indices, 1, most_plotted_columns, "convergence", call)
+  trace <- trace[trace$column %in% (indices %||% utils::head(traced, traced_by_default)), ]
+  index <- trace$column
   trace$value <- trace$value * schema$scale[index] + schema$centre[index]
   categorical <- vapply(schema$codecs, function(codec) codec$levels > 0, NA)
   kinds <- ifelse(categorical, "\nmean code", "\nmean fill")
   trace$series <- paste0(make.unique(shorten(labels, 20)), kinds)[index]
-  trace[index %in% (indices %||% index), ]
+  trace
 }
 
 plot_synthesizer_trace <- function(synthesizer) {

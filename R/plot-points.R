@@ -86,7 +86,7 @@ marked_points <- function(count, colour = "source") {
   )
 }
 
-plot_latent <- function(fit, imputation, indices, call) {
+plot_latent <- function(fit, imputation, i, indices, call) {
   if (fit$method != "tdm") {
     cli::cli_abort(c(
       "Only method {.val tdm} has a latent space, and this fit is from {.val {fit$method}}.",
@@ -94,6 +94,10 @@ plot_latent <- function(fit, imputation, indices, call) {
     ), call = call)
   }
   check_column_count(indices, 1, 1, "latent", call)
+  if (has_lost_models(fit)) {
+    run <- fit_run(fit, NULL, NULL, call)
+    imputation$model <- refit_imputation(migrate_fit(fit, call), i, run, call)$imputation$model
+  }
   numbers <- sample_fit_rows(fit, imputation)
   sources <- c("complete row", "row with fills")
   has_fills <- rowSums(is.na(numbers$observed) & !is.na(numbers$filled)) > 0

@@ -7,15 +7,15 @@
 #' * `"scatter"`: two `columns` against each other, with the filled rows marked. By default the
 #'   column with the most fills, against the one that is most correlated with it.
 #' * `"gaps"`: which cells were missing, as [plot_gaps()] shows them.
-#' * `"convergence"`: the course of training, with a line for each of up to 8 imputations. For
-#'   method `"chained"`, `columns` picks among the first 12 with gaps.
+#' * `"convergence"`: the course of training, with a line for each of up to 8 imputations. For a
+#'   chained sampler it is the mean fill by sweep of `columns`; by default the first 12 with gaps.
 #' * `"latent"`: the principal components of the filled rows, before and after the flow of [tdm()].
 #'   `columns` may name one column to colour the rows by.
 #'
 #' Best guesses spread less than observed values, by design. Draws should look like observed values,
 #' unless the rows with gaps differ from the others.
 #'
-#' Method `"mixture"`, and the draws of `"auto"` and `"forest"`, keep no record of training, so they
+#' Best guesses of `"mixture"` and draws of `"forest"` keep no record of training, so they
 #' have no `"convergence"` plot. Best guesses of `"auto"` show the sweeps of its forests. Plots of
 #' points use at most 2,000 rows, of which those with gaps get at least 500. Synthetic rows are left
 #' out.
@@ -50,7 +50,7 @@ plot.infill <- function(x, type = NULL, columns = NULL, ..., i = NULL) {
     fills = plot_fills(fit, imputations, indices, call),
     scatter = plot_filled_pair(fit, imputations[[1]], indices, call),
     convergence = plot_fit_trace(fit, imputations, indices, call),
-    latent = plot_latent(fit, imputations[[1]], indices, call)
+    latent = plot_latent(fit, imputations[[1]], i %||% 1L, indices, call)
   )
 }
 

@@ -12,6 +12,9 @@
 #' A name that differs from the fit's only in case, spaces or punctuation is an error, and such a
 #' category gets a warning: both are signs that two files were read in different ways.
 #'
+#' For draws of `"auto"`, `"mixture"` or `"tdm"` that were saved in format 1, each call fits the
+#' model of imputation `i` again from the stored table, and says so.
+#'
 #' @param object A fit from [infill()] or [tdm()].
 #' @param newdata A data frame, tibble, data.table or matrix.
 #' @param ... Must be empty.
@@ -34,7 +37,7 @@ predict.infill <- function(object, newdata, i = NULL, ..., seed = NULL, threads 
       i = "For the table that was fitted, use {.fn completed}."
     ))
   }
-  fit <- unclass(check_fit(object, uses_data = FALSE))
+  fit <- migrate_fit(unclass(check_fit(object, uses_data = FALSE)))
   imputation <- pick_imputation(fit, i)
   run <- fit_run(fit, threads, progress)
   if (!is.null(seed)) run$seed <- new_run(seed)$seed
@@ -45,6 +48,11 @@ predict.infill <- function(object, newdata, i = NULL, ..., seed = NULL, threads 
   if (anyNA(table$values)) {
     warn_about_unseen(schema, columns, table, call)
     if (nrow(table$values) > 1) note_blank_rows(table$values)
+    if (has_lost_models(fit)) {
+      refit <- refit_imputation(fit, i %||% 1L, run, call)
+      fit$settings <- refit$settings
+      imputation <- refit$imputation
+    }
     if (fit$draws) run <- branch_run(branch_run(run, i %||% 1L), table_key(table))
     fills <- predict_fills(fit, imputation, table, run)
     check_fills(fills, table, fit$method, call)

@@ -6,11 +6,12 @@ seal <- function(parts) {
   c(parts, checksum = core_checksum(parts))
 }
 
-check_format <- function(x, format, call) {
+check_format <- function(x, formats, call) {
   if (!is.list(x) || !is_number(x[["format"]])) abort_damaged(call)
-  if (x$format != format) {
+  if (!x$format %in% formats) {
     cli::cli_abort(c(
-      "This fit has format {x$format}, and this version of infill reads format {format}.",
+      "This fit has format {x$format}, and this version of infill reads
+       {cli::qty(length(formats))}format{?s} {as.character(formats)}.",
       i = "Fit it again, or use the version that saved it."
     ), call = call)
   }

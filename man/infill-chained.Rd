@@ -24,7 +24,7 @@ its rows.
 \item{\code{sweeps = 10}}{How often each column is visited. Raise it if \code{plot()} shows a trend.}
 \item{\code{numeric = "pmm"}}{How numbers are drawn. \code{"pmm"} takes the observed value of a row with
 a similar prediction, which keeps the shape of a column and stays within its observed range.
-\code{"norm"} adds normal noise to the prediction, truncated to \code{bounds}.}
+\code{"norm"} adds normal noise to the prediction, truncated to the column's support.}
 \item{\code{donors = 5}}{The number of similar rows that \code{"pmm"} chooses from.}
 }
 }

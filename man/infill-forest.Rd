@@ -22,8 +22,8 @@ rows through the same sweeps.
 
 A draw is the state of the chain after its last sweep, with the rows weighed by a Bayesian
 bootstrap. A category is drawn from the forest's probabilities. A number is a linear regression's
-prediction plus the residual of a donor that keeps it within \code{bounds}; the donor comes from the
-row's leaf in one tree grown on the residuals.
+prediction plus the residual of a donor that keeps it within the column's support; the donor
+comes from the row's leaf in one tree grown on the residuals.
 }
 \section{Settings}{
 

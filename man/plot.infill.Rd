@@ -31,8 +31,8 @@ imputations. By default the columns with fills or, of more than 12, those that d
 \item \code{"scatter"}: two \code{columns} against each other, with the filled rows marked. By default the
 column with the most fills, against the one that is most correlated with it.
 \item \code{"gaps"}: which cells were missing, as \code{\link[=plot_gaps]{plot_gaps()}} shows them.
-\item \code{"convergence"}: the course of training, with a line for each of up to 8 imputations. For
-method \code{"chained"}, \code{columns} picks among the first 12 with gaps.
+\item \code{"convergence"}: the course of training, with a line for each of up to 8 imputations. For a
+chained sampler it is the mean fill by sweep of \code{columns}; by default the first 12 with gaps.
 \item \code{"latent"}: the principal components of the filled rows, before and after the flow of \code{\link[=tdm]{tdm()}}.
 \code{columns} may name one column to colour the rows by.
 }
@@ -40,7 +40,7 @@ method \code{"chained"}, \code{columns} picks among the first 12 with gaps.
 Best guesses spread less than observed values, by design. Draws should look like observed values,
 unless the rows with gaps differ from the others.
 
-Method \code{"mixture"}, and the draws of \code{"auto"} and \code{"forest"}, keep no record of training, so they
+Best guesses of \code{"mixture"} and draws of \code{"forest"} keep no record of training, so they
 have no \code{"convergence"} plot. Best guesses of \code{"auto"} show the sweeps of its forests. Plots of
 points use at most 2,000 rows, of which those with gaps get at least 500. Synthetic rows are left
 out.

@@ -5,7 +5,7 @@
 \alias{print.infill}
 \title{What a fit filled, and how well}
 \usage{
-\method{summary}{infill}(object, ..., estimate = TRUE, threads = NULL, progress = NULL)
+\method{summary}{infill}(object, ..., estimate = !object$draws, threads = NULL, progress = NULL)
 
 \method{print}{infill}(x, ...)
 }
@@ -14,7 +14,8 @@
 
 \item{...}{Must be empty for \code{summary()}.}
 
-\item{estimate}{Whether to estimate errors, which takes from 1 to 20 more fits.}
+\item{estimate}{Whether to estimate errors, which takes from 1 to 20 more fits. By default,
+for best guesses only.}
 
 \item{threads}{The number of threads; by default the option \code{infill.threads}, or 2. The result
 does not depend on it.}
@@ -28,6 +29,13 @@ row for each modelled column:
 \itemize{
 \item \code{column}, \code{type};
 \item \code{filled}, the number of cells filled;
+\item for draws, \code{model}, and over all imputations:
+\itemize{
+\item \code{observed_mean}, \code{observed_sd}, \code{drawn_mean} and \code{drawn_sd}. For a categorical column the
+means are the shares of \code{level}, its commonest observed category;
+\item \code{beyond}, the share of draws outside the observed range;
+\item \code{rhat}, which is \code{NA} for one imputation and for a method that traces no chains;
+}
 \item \code{error} and \code{baseline}: the root mean squared error in the column's own units (days for
 dates, seconds for date-times), or the share of wrong categories;
 \item \code{checked}, the number of hidden cells behind these two;
@@ -37,19 +45,26 @@ dates, seconds for date-times), or the share of wrong categories;
 Its \code{left_out} has the \code{column} and the \code{reason} of the others.
 }
 \description{
-\code{print()} says what was filled, by what, and what was left out. \code{summary()} adds an estimate of
-each column's error, beside that of filling with the mean or the most common category.
+\code{print()} says what was filled, by what, and what was left out. For best guesses, \code{summary()}
+adds an estimate of each column's error, beside that of filling with the mean or the most common
+category. For draws, it gives each column's model, and sets its draws beside its observed values.
 }
 \details{
+R-hat compares the mean fill of a column between and within chains, with each imputation as a
+chain. Short chains make it noisy, so \code{print()} flags a value above 1.1 only where chance does
+not explain it.
+
 To estimate errors, \code{summary()} hides one in 20 observed cells, fits again with the same settings
 and compares. On small tables it does so up to 20 times, with other cells each time, to reach 500
 cells a column; of large ones it uses 50,000 rows. The fit's seed fixes the result.
 
 The estimate takes the gaps to be like the observed cells. Where values are missing because they
 are extreme, the true error is larger. For a fit with draws it is the error of one draw, which by
-design is larger than that of a best guess.
+design is larger than that of a best guess, and the baseline is a random observed value.
 }
 \examples{
 fit <- infill(airquality, seed = 1)
 summary(fit)
+
+summary(infill(airquality, m = 5, seed = 1))
 }

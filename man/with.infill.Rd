@@ -18,7 +18,8 @@ A \code{mira}, for \code{mice::pool()}.
 }
 \description{
 \code{with(fit, expr)} is \code{with(as_mids(fit), expr)}, so a fit takes the place of a \code{mids} in a pooled
-analysis.
+analysis. It warns if the analyses used different numbers of rows, as when \code{log()} meets a draw
+below zero.
 }
 \examples{
 \dontshow{if (rlang::is_installed("mice")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

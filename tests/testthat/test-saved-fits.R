@@ -12,7 +12,7 @@ test_that("saved fits give the tables and the predictions that they gave when sa
       fit <- saved$fits[[kind]]
       expect_identical(completed(fit, 1), saved$completed[[kind]], label = kind)
       expect_output(print(summary(fit, estimate = FALSE)), fit$method)
-      predicted <- predict(fit, saved$new_rows, 1)
+      predicted <- suppressMessages(predict(fit, saved$new_rows, 1))
       expect_false(anyNA(predicted), label = kind)
       # Rounding differs between processors, which can send a random draw elsewhere.
       if (fit$draws) next

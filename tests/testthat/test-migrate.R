@@ -1,0 +1,55 @@
+saved <- readRDS(test_path("fixtures", "format-1.rds"))
+
+# A fit as format 1 would have stored it, had it lost its models.
+as_format_1 <- function(fit) {
+  parts <- unclass(fit)[seq_len(match("checksum", names(fit)) - 1)]
+  parts$format <- 1L
+  parts$schema$support <- NULL
+  parts$settings <- list()
+  imputations <- lapply(fit$imputations, function(one) list(model = "lost", cells = one$cells))
+  parts$imputation_checksums <- vapply(imputations, core_checksum, "")
+  structure(c(seal(parts), list(data = fit$data, imputations = imputations)), class = "infill")
+}
+
+test_that("draws of format 1 print, plot and pool with their stored imputations", {
+  for (fit in Filter(function(fit) fit$draws, saved$fits)) {
+    expect_output(print(summary(fit)), "Models:")
+    expect_s3_class(ggplot2::ggplot_build(plot(fit))$plot, "ggplot")
+    expect_identical(as_mids(fit)$imp$y[[2]], fit$imputations[[2]]$cells[[3]])
+  }
+  expect_true(all(summary(saved$fits$forest_draws, estimate = TRUE)$columns$error > 0))
+  expect_message(plot(saved$fits$tdm_draws, "latent"), "fitted again")
+})
+
+test_that("chains of format 1 are plotted under their columns' names", {
+  trace <- plot(saved$fits$chained_draws, "convergence", "y")$data
+  expect_identical(levels(trace$series), "y\nmean fill")
+  expect_identical(trace$step, rep(1:2, 2))
+})
+
+test_that("new draws from format 1 keep the support, and only lost models are refitted", {
+  wild <- data.frame(x = c(-50, 50), group = "a", y = NA, day = as.Date("2020-01-01"))
+  for (fit in Filter(function(fit) fit$draws, saved$fits)) {
+    said <- if (fit$method %in% c("auto", "tdm")) "imputation 2\\s+is\\s+fitted\\s+again" else NA
+    expect_message(drawn <- predict(fit, wild, 2)$y, said)
+    expect_true(all(drawn > 0 & drawn < 2 * max(fit$data$y, na.rm = TRUE)), label = fit$method)
+  }
+  expect_silent(predict(saved$fits$auto, saved$new_rows))
+})
+
+test_that("a refit draws as a new fit does, with its settings, bounds and rules", {
+  data <- make_missing(survey_table(1, rows = 150), 0.1, seed = 1)
+  for (method in c("auto", "mixture", "tdm")) {
+    fit <- fit_cheaply(data, method, m = 2, applies = survey_rules, bounds = list(age = c(18, NA)))
+    old <- as_format_1(fit)
+    expect_identical(completed(old, 2), completed(fit, 2))
+    expect_message(predicted <- predict(old, data, 2), "fitted\\s+again")
+    expect_identical(predicted, predict(fit, data, 2))
+  }
+})
+
+test_that("a migration does not read a damaged table", {
+  fit <- saved$fits$chained_draws
+  fit$data$y[1] <- -100
+  expect_error(predict(fit, saved$new_rows, 1), "damaged")
+})
