@@ -107,15 +107,17 @@ univariate_problem <- function(task, setup, fills) {
   if (by_matrix) data[inputs] <- Map(on_modest_scale, data[inputs], setup$data[inputs])
   model <- stats::as.formula(call("~", sum_of(terms)), environment(formula) %||% globalenv())
   if (!by_matrix) model <- without_columns(model, c(name, setup$set_aside))
-  x <- stats::model.matrix(model, stats::model.frame(model, data, na.action = stats::na.pass))
+  variables <- stats::model.frame(model, data, na.action = stats::na.pass)
+  x <- stats::model.matrix(model, variables)
   term <- attr(x, "assign")
   x <- x[, term > 0, drop = FALSE]
   type <- if (by_matrix) setup$predictors[task$block, inputs][term] else rep(1L, ncol(x))
   whole <- rowSums(!is.finite(x)) == 0
-  list(
+  arguments <- list(
     y = data[[name]], ry = unname(whole & !setup$gaps[, name] & !setup$ignore), x = x,
     wy = unname(whole & setup$where[, name]), type = rlang::set_names(type, colnames(x))
   )
+  structure(arguments, term = term[term > 0], variables = variables)
 }
 
 # Days or seconds since 1970 would make the matrices of many methods singular. So would numbers in
@@ -185,16 +187,36 @@ run_multivariate <- function(task, setup, fills, frame) {
   result
 }
 
+# The columns of the model matrix, and their level counts. With `factors`, the contrasts of a factor
+# give way to its codes, so that a categorical model sees which levels decide its classes.
+design_columns <- function(problem, factors) {
+  x <- problem$x
+  x[!is.finite(x)] <- NA
+  levels <- integer(ncol(x))
+  kept <- rep(TRUE, ncol(x))
+  variables <- attr(problem, "variables")
+  in_term <- attr(stats::terms(variables), "factors") > 0
+  for (term in if (factors) unique(attr(problem, "term"))) {
+    variable <- variables[in_term[, term]]
+    contrasts <- which(attr(problem, "term") == term)
+    if (length(variable) > 1 || nlevels(variable[[1]]) != length(contrasts) + 1) next
+    x[, contrasts[1]] <- as.integer(variable[[1]]) - 1
+    levels[contrasts[1]] <- nlevels(variable[[1]])
+    kept[contrasts[-1]] <- FALSE
+  }
+  list(values = x[, kept, drop = FALSE], levels = levels[kept])
+}
+
 # A native method on the model matrix of a formula: one sweep of a chain with one equation.
 run_on_design <- function(task, setup, fills, frame) {
-  problem <- univariate_problem(task, setup, fills)
-  problem$x[!is.finite(problem$x)] <- NA
-  width <- ncol(problem$x) + 1
-  table <- new_table(
-    cbind(setup$table$values[, task$column], problem$x),
-    levels = c(setup$table$levels[task$column], integer(width - 1))
-  )
   equation <- task$equation
+  categorical <- equation_methods[equation$method] %in% c("ordinal", "multinomial")
+  design <- design_columns(univariate_problem(task, setup, fills), factors = categorical)
+  width <- ncol(design$values) + 1
+  table <- new_table(
+    cbind(setup$table$values[, task$column], design$values),
+    levels = c(setup$table$levels[task$column], design$levels)
+  )
   equation$column <- 1L
   system <- system_defaults
   system$threshold <- Inf

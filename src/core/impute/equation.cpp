@@ -1,6 +1,7 @@
 #include "core/impute/equation.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "core/base/indices.h"
@@ -99,6 +100,56 @@ std::vector<int> choose_predictors(const Table& data, const Plan& plan,
   return columns;
 }
 
+template <typename Condition>
+std::vector<int> those_of(const std::vector<int>& columns, const Condition& condition) {
+  std::vector<int> kept;
+  std::copy_if(columns.begin(), columns.end(), std::back_inserter(kept), condition);
+  return kept;
+}
+
+// Notes which predictors are exactly related to the column. `twins` are all of the column's.
+void mark_exact(const Table& data, const std::vector<int>& rows, const std::vector<int>& twins,
+                Equation& equation) {
+  for (const int predictor : *equation.predictors) {
+    const bool copy = contains(twins, predictor) || decides(data, rows, predictor, equation.column);
+    if (copy) equation.copies.push_back(predictor);
+    if (copy || decides(data, rows, equation.column, predictor)) {
+      equation.categorical.exact.push_back(predictor);
+    }
+  }
+}
+
+// The sets of `columns` that get a visit for the rows that lack them, each after its subsets. Of
+// many columns there would be too many sets, so only the `twins` among them and the whole do.
+std::vector<std::vector<int>> ways_to_lack(const std::vector<int>& columns,
+                                           const std::vector<int>& twins) {
+  constexpr std::size_t most_columns = 3;
+  if (columns.size() > most_columns) {
+    if (twins.empty() || twins == columns) return {columns};
+    return {twins, columns};
+  }
+  std::vector<std::vector<int>> sets;
+  for (const int column : columns) {
+    const std::vector<std::vector<int>> smaller = sets;
+    sets.push_back({column});
+    for (std::vector<int> set : smaller) {
+      set.push_back(column);
+      sets.push_back(std::move(set));
+    }
+  }
+  return sets;
+}
+
+// The same equation without some predictors, for the rows in which they are missing too.
+Equation without(Equation equation, const std::vector<int>& absent) {
+  const auto stays = [&](int column) { return !contains(absent, column); };
+  equation.predictors = those_of(*equation.predictors, stays);
+  equation.copies = those_of(equation.copies, stays);
+  equation.categorical.exact = those_of(equation.categorical.exact, stays);
+  equation.twins = absent;
+  return equation;
+}
+
 }  // namespace
 
 EquationSystem prepare_equations(const Table& data, const Plan& plan,
@@ -107,28 +158,25 @@ EquationSystem prepare_equations(const Table& data, const Plan& plan,
                                  Context& context) {
   EquationSystem system;
   system.screened = choose_predictors(data, plan, usable_rows, options, equations, context);
+  const bool redraws = options.twin_threshold <= 1;
   std::vector<std::vector<int>> twins(data.width());
-  if (options.twin_threshold <= 1) {
-    twins = find_twins(data, usable_rows, options.twin_threshold, context);
-  }
+  if (redraws) twins = find_twins(data, usable_rows, options.twin_threshold, context);
   std::vector<bool> visited(data.width());
   for (Equation& equation : equations) {
-    std::vector<int>& predictors = *equation.predictors;
-    for (const int twin : twins[equation.column]) {
-      if (contains(predictors, twin)) equation.copies.push_back(twin);
-    }
+    context.check();
+    const std::vector<int>& own_twins = twins[equation.column];
+    mark_exact(data, usable_rows, own_twins, equation);
     system.equations.push_back(equation);
-    if (equation.method == EquationMethod::host) continue;
+    if (!redraws || equation.method == EquationMethod::host) continue;
     visited[equation.column] = true;
-    const auto is_later = [&](int twin) {
-      return !visited[twin] && contains(equation.copies, twin);
-    };
-    const auto later = std::remove_if(predictors.begin(), predictors.end(), is_later);
-    if (later == predictors.end()) continue;
-    predictors.erase(later, predictors.end());
-    equation.twins = std::exchange(equation.copies, {});
-    system.twinned.push_back(equation.column);
-    system.equations.push_back(std::move(equation));
+    const std::vector<int> later =
+        those_of(equation.categorical.exact, [&](int column) { return !visited[column]; });
+    const std::vector<int> later_twins =
+        those_of(later, [&](int column) { return contains(own_twins, column); });
+    if (!later_twins.empty()) system.twinned.push_back(equation.column);
+    for (const std::vector<int>& absent : ways_to_lack(later, later_twins)) {
+      system.equations.push_back(without(equation, absent));
+    }
   }
   return system;
 }

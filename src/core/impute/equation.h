@@ -33,8 +33,9 @@ struct Equation {
   std::optional<std::vector<int>> predictors;  // all the other columns, until it is set
   // If not empty, the visit fills only the rows in which all these columns are missing too.
   std::vector<int> twins;
-  // The column's twins among the predictors. A row in which one was filled in says nothing about
-  // how they relate, and its starting value would blur that for many sweeps.
+  // The predictors that give the column away: its twins, and those that decide it. A row in which
+  // one was filled in says nothing about how they relate, and its starting value would blur that
+  // for many sweeps.
   std::vector<int> copies;
   int host_task = 0;  // tells the host which of its visits this is
 
@@ -80,7 +81,8 @@ struct EquationSystem {
 
 // Sets every equation's predictors, and adds visits that keep twins moving. Where two copies of a
 // column are both missing, each would only echo the other's starting value. So the first to be
-// visited is drawn again in those rows without its later twins, and they follow it.
+// visited is drawn again in those rows without its later twins, and they follow it. The same
+// goes for nested columns, of which one decides the other.
 // `usable_rows` are those that models may learn from.
 EquationSystem prepare_equations(const Table& data, const Plan& plan,
                                  const std::vector<int>& usable_rows,

@@ -113,7 +113,7 @@ std::vector<int> EquationImputer::fitting_rows(const Chain& chain) const {
   return rows;
 }
 
-// The fitting rows in which the column's twins are observed too, if there are enough of them.
+// The fitting rows in which the column's copies are observed too, if there are enough of them.
 std::vector<int> EquationImputer::paired_rows(const Chain& chain,
                                               const std::vector<int>& rows) const {
   if (equation_.copies.empty()) return rows;
@@ -177,7 +177,7 @@ void EquationImputer::fit_regression(const Chain& chain, const std::vector<int>&
   if (equation_.is_linear()) return fit_linear(chain, rows, method, random);
   model_.family = equation_.method == Method::ordinal ? Family::ordinal : Family::multinomial;
   CategoricalOptions options = equation_.categorical;
-  options.copies = equation_.copies;
+  options.decided = !equation_.copies.empty();
   fit_categorical(chain.table(), equation_.column, paired_rows(chain, rows), options, model_,
                   random, context_);
 }

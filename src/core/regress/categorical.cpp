@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "core/regress/likelihood.h"
@@ -12,7 +13,14 @@ namespace {
 // The multinomial fit holds a probability for each row and class; past this it fits a sample.
 constexpr int most_probabilities = 1 << 25;
 constexpr double intercept_deviation = 10;
-constexpr double copy_deviation = 100;
+// An exact effect has no finite estimate. Each tenfold of its prior variance, and each step or two
+// of Newton's method, leave a tenth as many rows in a class that they cannot have.
+constexpr double exact_deviation = 1000;
+constexpr double exact_tolerance_share = 1e-4;
+constexpr double most_widening = 30;
+// A fit is repeated if widening the prior leaves less than this share of its penalty.
+constexpr double settled_share = 0.5;
+constexpr int most_fits = 4;
 
 // Two estimates of the variance of coefficients that agree if these are normal. The second is the
 // larger if a few of them stand out.
@@ -27,27 +35,76 @@ double spread_of(const double* coefficients, int count) {
   return squares > 0 ? std::max(squares / count, fourths / (3 * squares)) : 0;
 }
 
-// A term's prior variance is at least the spread of its last coefficients. That gives the
-// prior heavy tails: it shrinks noise, and lets go of a predictor that all but decides the class.
-void set_prior(const Regression& model, const CategoricalOptions& options, Likelihood& likelihood,
-               Random& random) {
+// Of one coefficient. A multinomial log odds ratio is the difference of two.
+double base_deviation(const Regression& model, const CategoricalOptions& options) {
+  return options.prior_deviation * (model.outputs() > 1 ? std::sqrt(0.5) : 1);
+}
+
+// How many times over the prior takes in a spread that it did not expect. Once suits a best guess,
+// but shrinks a strong effect that many coefficients share, which biases draws. So for draws it is
+// the number of events for each feature: with few of them, classes separate by chance.
+double widening_of(const Likelihood& likelihood, const CategoricalOptions& options) {
+  if (!options.draw) return 1;
+  const std::vector<double>& classes = likelihood.class_weights;
+  const double events = std::accumulate(classes.begin(), classes.end(), 0.0) -
+                        *std::max_element(classes.begin(), classes.end());
+  return std::clamp(events / likelihood.design.width, 1.0, most_widening);
+}
+
+// By feature. A term's prior widens once its coefficients spread further than it expects. That
+// gives it heavy tails: it shrinks noise, and lets go of a predictor with strong effects.
+std::vector<double> prior_precisions(const Regression& model, const CategoricalOptions& options,
+                                     double widening) {
   const int outputs = model.outputs();
-  // A multinomial log odds ratio is the difference of two coefficients.
-  const double deviation = options.prior_deviation * (outputs > 1 ? std::sqrt(0.5) : 1);
+  const double deviation = base_deviation(model, options);
+  std::vector<double> precisions;
   const auto add_group = [&](int first, int width, double least) {
     const double spread = spread_of(&model.coefficients[first * outputs], width * outputs);
-    const double variance = std::max(least * least, spread);
-    likelihood.precisions.insert(likelihood.precisions.end(), width, 1 / variance);
+    const double variance = least * least + widening * std::max(spread - least * least, 0.0);
+    precisions.insert(precisions.end(), width, 1 / variance);
   };
-  add_group(0, 1, std::max(intercept_deviation, deviation));
+  // The intercepts place the cuts of a number, so they grow with its slopes.
+  add_group(0, 1, options.decided ? exact_deviation : std::max(intercept_deviation, deviation));
   for (int index = 0; index < model.layout.term_count(); ++index) {
     const Term& term = model.layout.terms[index];
-    const bool copy = std::count(options.copies.begin(), options.copies.end(), term.column) > 0;
-    add_group(model.layout.offsets[index], term.width(), copy ? copy_deviation : deviation);
+    const bool exact = std::count(options.exact.begin(), options.exact.end(), term.column) > 0;
+    add_group(model.layout.offsets[index], term.width(), exact ? exact_deviation : deviation);
   }
-  likelihood.centres.assign(model.coefficients.size(), 0);
-  for (std::size_t index = outputs; options.draw && index < model.coefficients.size(); ++index) {
-    likelihood.centres[index] = deviation * random.normal();
+  return precisions;
+}
+
+std::vector<double> prior_centres(const Regression& model, const CategoricalOptions& options,
+                                  Random& random) {
+  const double deviation = base_deviation(model, options);
+  std::vector<double> centres(model.coefficients.size());
+  // Beside a predictor that decides, the others have no effect to be uncertain about. A random one
+  // would overrule it in a row with an outlier.
+  if (!options.draw || options.decided) return centres;
+  for (std::size_t index = model.outputs(); index < centres.size(); ++index) {
+    centres[index] = deviation * random.normal();
+  }
+  return centres;
+}
+
+double penalty(const Regression& model, const std::vector<double>& precisions) {
+  double total = 0;
+  for (std::size_t index = 0; index < model.coefficients.size(); ++index) {
+    const double coefficient = model.coefficients[index];
+    total += precisions[index / model.outputs()] * coefficient * coefficient;
+  }
+  return total;
+}
+
+// Widening only from one sweep to the next would take more sweeps than a chain has.
+void fit_and_widen(Likelihood& likelihood, const CategoricalOptions& options, Regression& model,
+                   Context& context) {
+  const double widening = widening_of(likelihood, options);
+  likelihood.precisions = prior_precisions(model, options, widening);
+  for (int fits = 0; fits < most_fits; ++fits) {
+    maximise(likelihood, model, context);
+    const double before = penalty(model, likelihood.precisions);
+    likelihood.precisions = prior_precisions(model, options, widening);
+    if (penalty(model, likelihood.precisions) >= settled_share * before) return;
   }
 }
 
@@ -70,9 +127,9 @@ void fit_categorical(const Table& table, int column, std::vector<int> rows,
   Likelihood likelihood = start_likelihood(Design(table, model.layout, rows.data(), count),
                                            response, rows, std::move(weights), model);
   if (model.class_count() == 1) return;
-  likelihood.tolerance = options.tolerance;
-  set_prior(model, options, likelihood, random);
-  maximise(likelihood, model, context);
+  likelihood.tolerance = options.tolerance * (options.exact.empty() ? 1 : exact_tolerance_share);
+  likelihood.centres = prior_centres(model, options, random);
+  fit_and_widen(likelihood, options, model, context);
 }
 
 }  // namespace infill

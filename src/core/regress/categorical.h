@@ -16,8 +16,10 @@ struct CategoricalOptions {
   bool draw = true;
   // Newton's method stops once a step is this small, in posterior variances for each coefficient.
   double tolerance = 0.05;
-  // Columns that are known to copy the response, so that nothing should shrink their effects.
-  std::vector<int> copies;
+  // Columns that decide the response, or that it decides. Nothing should shrink their effects.
+  std::vector<int> exact;
+  // Whether one of them decides it.
+  bool decided = false;
 };
 
 // Fits `model`, whose family and layout are set, to a column over some rows. Coefficients that it

@@ -1,7 +1,9 @@
 #include "core/regress/twin_columns.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
+#include <numeric>
 #include <utility>
 
 #include "core/regress/design.h"
@@ -10,6 +12,10 @@ namespace infill {
 namespace {
 
 constexpr int fewest_rows = 5;
+// Most pairs are ruled out early: by a look after this many rows, and whenever they have doubled.
+constexpr int first_look = 16;
+// Minus the log of a probability small enough to rule out chance, among many pairs of columns.
+constexpr double least_surprise = 12;
 
 // The sum of squares of a term about its mean, over its observed rows.
 double total_squares(const Table& table, const std::vector<int>& rows, const Term& term) {
@@ -42,7 +48,7 @@ bool lie_on_a_line(const Table& table, const std::vector<int>& rows, const Term&
                    (right_squares - right_sum * right_sum / count);
   };
   const double allowed = 1 - threshold * threshold + 1e-12;
-  double next_look = 16;
+  double next_look = first_look;
   for (const int row : rows) {
     const double left = (table.at(row, first.column) - first.centre) * first.factor;
     const double right = (table.at(row, second.column) - second.centre) * second.factor;
@@ -86,7 +92,75 @@ bool are_relabelled(const Table& table, const std::vector<int>& rows, int factor
          std::adjacent_find(partners.begin(), partners.end()) == partners.end();
 }
 
+// The rows of each class, and how many of them repeat the class of an earlier row of their group.
+struct Agreement {
+  explicit Agreement(int classes) : rows(classes), repeats(classes) {}
+
+  // If the classes were dealt at random, each repeat would have the probability of its class.
+  bool is_beyond_chance() const {
+    const double total = std::accumulate(rows.begin(), rows.end(), 0.0);
+    double surprise = 0;
+    for (std::size_t label = 0; label < rows.size(); ++label) {
+      if (repeats[label] > 0) surprise += repeats[label] * std::log(total / rows[label]);
+    }
+    return surprise >= least_surprise;
+  }
+
+  std::vector<int> rows;
+  std::vector<int> repeats;
+};
+
+bool levels_decide(const Column& fine, const Column& coarse, const std::vector<int>& rows) {
+  constexpr int unseen = -1;
+  std::vector<int> labels(fine.levels, unseen);
+  Agreement agreement(coarse.levels);
+  for (const int row : rows) {
+    if (is_missing(fine.values[row] + coarse.values[row])) continue;
+    const auto label = static_cast<int>(coarse.values[row]);
+    const int earlier = std::exchange(labels[static_cast<int>(fine.values[row])], label);
+    if (earlier != unseen && earlier != label) return false;
+    ++agreement.rows[label];
+    if (earlier == label) ++agreement.repeats[label];
+  }
+  return agreement.is_beyond_chance();
+}
+
+// The lowest and the highest value; the wrong way round while it is empty.
+using Range = std::pair<double, double>;
+
+bool any_overlap(std::vector<Range> ranges) {
+  std::sort(ranges.begin(), ranges.end());
+  const auto overlap = [](const Range& low, const Range& high) { return high.first <= low.second; };
+  return std::adjacent_find(ranges.begin(), ranges.end(), overlap) != ranges.end();
+}
+
+bool cuts_decide(const Column& number, const Column& coarse, const std::vector<int>& rows) {
+  std::vector<Range> ranges(coarse.levels, {HUGE_VAL, -HUGE_VAL});
+  Agreement agreement(coarse.levels);
+  std::size_t count = 0;
+  std::size_t next_look = first_look;
+  for (const int row : rows) {
+    const double value = number.values[row];
+    if (is_missing(value + coarse.values[row])) continue;
+    const auto label = static_cast<int>(coarse.values[row]);
+    ranges[label] = {std::min(ranges[label].first, value), std::max(ranges[label].second, value)};
+    agreement.repeats[label] = agreement.rows[label]++;
+    if (++count < next_look) continue;
+    if (any_overlap(ranges)) return false;
+    next_look *= 2;
+  }
+  return !any_overlap(ranges) && agreement.is_beyond_chance();
+}
+
 }  // namespace
+
+bool decides(const Table& table, const std::vector<int>& rows, int fine, int coarse) {
+  const Column& groups = table.columns[fine];
+  const Column& classes = table.columns[coarse];
+  if (!classes.categorical()) return false;
+  return groups.categorical() ? levels_decide(groups, classes, rows)
+                              : cuts_decide(groups, classes, rows);
+}
 
 std::vector<std::vector<int>> find_twins(const Table& table, const std::vector<int>& rows,
                                          double threshold, Context& context) {

@@ -13,4 +13,9 @@ namespace infill {
 std::vector<std::vector<int>> find_twins(const Table& table, const std::vector<int>& rows,
                                          double threshold, Context& context);
 
+// Whether `fine` decides the factor `coarse` in all of `rows` that hold both, and in too many for
+// chance: each of its levels has one class, as cities have a country, or it is a number and the
+// classes are cuts of it.
+bool decides(const Table& table, const std::vector<int>& rows, int fine, int coarse);
+
 }  // namespace infill
