@@ -29,6 +29,18 @@ core_replay_chained <- function(model, table, settings, run) {
     .Call(`_infill_core_replay_chained`, model, table, settings, run)
 }
 
+core_plan_draws <- function(table, run) {
+    .Call(`_infill_core_plan_draws`, table, run)
+}
+
+core_draw_imputations <- function(plan, table, seeds, run) {
+    .Call(`_infill_core_draw_imputations`, plan, table, seeds, run)
+}
+
+core_draw_new_rows <- function(plan, model, table, run) {
+    .Call(`_infill_core_draw_new_rows`, plan, model, table, run)
+}
+
 core_forest_predictions <- function(table, settings, run) {
     .Call(`_infill_core_forest_predictions`, table, settings, run)
 }
@@ -51,14 +63,6 @@ core_train_banks <- function(table, views, banks, run) {
 
 core_predict_mixture <- function(banks, weights, table, run) {
     .Call(`_infill_core_predict_mixture`, banks, weights, table, run)
-}
-
-core_draw_mixture <- function(model, table, run) {
-    .Call(`_infill_core_draw_mixture`, model, table, run)
-}
-
-core_score_donors <- function(bank, table, column, rows, run) {
-    .Call(`_infill_core_score_donors`, bank, table, column, rows, run)
 }
 
 core_predict_banks <- function(banks, table, run) {

@@ -51,8 +51,7 @@ fit_imputations <- function(job, run, m) {
 }
 
 fit_seeds <- function(seeds, job, run) {
-  several <- length(seeds) > 1
-  if (several && is.null(job$gate) && !is.null(job$method$fit_each)) {
+  if (run$draws && is.null(job$gate) && !is.null(job$method$fit_each)) {
     return(job$method$fit_each(job$table, job$settings, run, seeds))
   }
   map_with_progress(seeds, "Imputing", run, function(seed, run) {

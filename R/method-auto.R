@@ -24,25 +24,19 @@
 NULL
 
 method_auto <- function() {
-  list(
+  with_sampler(list(
     label = "a blend of methods",
-    can_draw = TRUE,
     settings = function(effort = 1, call) mixture_settings(effort = effort, call = call),
     check = function(table, settings, call) {
       check_forest_size(table, auto_forest(table, settings$effort), call, "Lower `effort`.")
     },
-    tune = tune_draws,
-    fit = function(table, settings, run) {
-      if (run$draws) fit_draws(table, settings, run) else fit_blend(table, settings, run)
-    },
-    predict = function(model, table, settings, run) {
-      (if (run$draws) predict_mixture else predict_blend)(model, table, settings, run)
-    },
+    fit = fit_blend,
+    predict = predict_blend,
     report = function(model, settings) {
-      weights <- model$weights
+      weights <- if (is.list(model)) model$weights
       if (!is.null(weights)) data.frame(mixture = weights[1, ], forest = weights[2, ])
     }
-  )
+  ))
 }
 
 # Many sweeps of few trees do better for the time than the reverse. A wide table gets fewer, since

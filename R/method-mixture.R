@@ -29,14 +29,12 @@
 NULL
 
 method_mixture <- function() {
-  list(
+  with_sampler(list(
     label = "an ensemble of mixtures",
-    can_draw = TRUE,
     settings = mixture_settings,
-    tune = tune_draws,
     fit = fit_mixture,
     predict = predict_mixture
-  )
+  ))
 }
 
 mixture_rows <- 50000
@@ -52,9 +50,6 @@ mixture_settings <- function(components = NULL, effort = 1, call = caller_env())
 }
 
 fit_mixture <- function(table, settings, run) {
-  if (run$draws) {
-    return(fit_draws(table, settings, run))
-  }
   search <- start_search(table, settings, run)
   model <- finish_mixture(search$plan, search$sample, settings, run)
   list(model = model, fills = predict_mixture(model, table, settings, run))
@@ -101,11 +96,7 @@ predict_mixture <- function(model, table, settings, run) {
   tables <- panel_tables(table, model)
   fills <- lapply(seq_along(model$panels), function(panel) {
     own <- model$ensembles[[panel]]
-    if (run$draws) {
-      core_draw_mixture(own, tables(panel), branch_run(run, panel))
-    } else {
-      core_predict_mixture(own$banks, own$weights, tables(panel), run)
-    }
+    core_predict_mixture(own$banks, own$weights, tables(panel), run)
   })
   join_panels(fills, model)
 }

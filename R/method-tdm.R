@@ -67,13 +67,19 @@ method_tdm <- function() {
     check = check_tdm_size,
     tune = tune_tdm,
     fit = function(table, settings, run) {
-      if (settings$preset == "fast" || run$draws) {
+      if (run$draws) {
+        return(fit_from_draw(table, settings, run))
+      }
+      if (settings$preset == "fast") {
         return(fit_from_mixture(table, settings, run))
       }
       fit_from_means(table, function(sample) paper_plan(sample, settings), run)
     },
     predict = function(model, table, settings, run) {
-      if (settings$preset == "fast" || run$draws) {
+      if (run$draws) {
+        return(predict_from_draw(model, table, settings, run))
+      }
+      if (settings$preset == "fast") {
         return(predict_from_mixture(model, table, run))
       }
       predict_from_anchors(model, table, run)

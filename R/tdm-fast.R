@@ -2,10 +2,6 @@
 #
 # Its model has the `mixture`, the `stored` flow and anchors, the options of the `pull` that stands
 # in for the matching on new rows, and for each column the share of the move that is `kept`.
-# For draws it also has each column's point `masses`.
-
-# The share of the move that a drawn number keeps. A drawn category keeps none.
-draw_move <- 0.1
 
 fast_plan <- function(table, settings, draws = FALSE) {
   rows <- min(nrow(table$values), most_matched_rows(table))
@@ -43,57 +39,44 @@ warm_up_plan <- function(plan) {
   plan
 }
 
-# Draws share one warmed-up flow. It holds no parameter of their distribution.
-tune_tdm <- function(table, settings, run) {
-  settings <- tune_draws(table, settings, run)
-  if (run$draws) {
-    rows <- training_sample(table, most_matched_rows(table), run$seed)
-    start <- fit_draws(rows, settings, run)$fills
-    settings$warm <- warm_up(rows, start, fast_plan(rows, settings, draws = TRUE), run)
-  }
-  settings
-}
-
 fit_from_mixture <- function(table, settings, run) {
-  if (run$draws) {
-    mixture <- fit_drawing_banks(table, settings, run)
-    return(match_from_mixture(mixture, settings$warm, table, settings, run))
-  }
   # The search and the held-out cells of the mixture also serve the trial.
   search <- start_search(table, mixture_settings(), run)
   mixture <- finish_mixture(search$plan, search$sample, mixture_settings(), run)
   mixture$recodings <- find_recodings(search$sample, derive_seeds(run$seed, 16L))
   trial <- try_matching(search$held, search$plan, settings, run)
-  match_from_mixture(mixture, trial, table, settings, run)
+  start <- function(rows, run) mixture_start(mixture, rows, run)
+  match_from_start(list(mixture = mixture, kept = trial$kept), start, trial, table, settings, run)
 }
 
-# `warm` is the flow from warm_up(), or from try_matching() with the shares to keep.
-match_from_mixture <- function(mixture, warm, table, settings, run) {
+predict_from_mixture <- function(model, table, run) {
+  pull_from_start(model, function(rows, run) mixture_start(model$mixture, rows, run), table, run)
+}
+
+# Completes `model`. `start(rows, run)` gives the first fills of any rows of the table, and `warm`
+# is the flow from warm_up().
+match_from_start <- function(model, start, warm, table, settings, run) {
   rows <- training_sample(table, most_matched_rows(table), derive_seeds(run$seed, 11L))
   plan <- fast_plan(rows, settings, run$draws)
-  start <- mixture_start(mixture, rows, run)
-  matched <- run_matching(rows, plan, with_shares(branch_run(run, 12L)), start, warm$stored)
+  first <- start(rows, run)
+  matched <- run_matching(rows, plan, with_shares(branch_run(run, 12L)), first, warm$stored)
   steps <- ceiling((if (run$draws) 4 else 24) * wide_share(count_features(table)))
-  model <- list(
-    mixture = mixture, stored = matched$stored,
-    pull = list(steps = steps, batch_size = min(plan$batch_size, 64), cell_rate = 0.012),
-    kept = warm$kept %||% (draw_move * (table$levels == 0)),
-    masses = if (run$draws) repeated_values(rows)
-  )
+  model$stored <- matched$stored
+  model$pull <- list(steps = steps, batch_size = min(plan$batch_size, 64), cell_rate = 0.012)
   fills <- if (nrow(rows$values) == nrow(table$values)) {
-    keep_move(model, start, matched$fills, table, run)
+    keep_move(model, first, matched$fills, table, run)
   } else {
-    predict_from_mixture(model, table, run)
+    pull_from_start(model, start, table, run)
   }
   trace <- loss_trace(list("warm-up cost" = warm$losses, "transport cost" = matched$losses))
   list(model = model, fills = fills, trace = trace)
 }
 
-predict_from_mixture <- function(model, table, run) {
+pull_from_start <- function(model, start, table, run) {
   fill_in_blocks(table, run, function(block, run) {
-    start <- mixture_start(model$mixture, block, run)
-    pulled <- core_pull(model$stored, block, start, model$pull, with_shares(run))
-    keep_move(model, start, pulled, block, run)
+    first <- start(block, run)
+    pulled <- core_pull(model$stored, block, first, model$pull, with_shares(run))
+    keep_move(model, first, pulled, block, run)
   })
 }
 
@@ -116,20 +99,6 @@ warm_up <- function(table, start, plan, run) {
 # The fills at the model's share of the way from `start` to `moved`.
 keep_move <- function(model, start, moved, table, run) {
   fills <- blend_fills(list(start, moved), rbind(1 - model$kept, model$kept))
-  # A draw stays on a point mass, and does not cross a bound: clipping would pile draws up there.
-  for (column in seq_along(model$masses)) {
-    drawn <- start$values[[column]]
-    values <- fills$values[[column]]
-    outside <- values < table$lower[column] | values > table$upper[column]
-    stays <- outside | drawn %in% model$masses[[column]]
-    fills$values[[column]][stays] <- drawn[stays]
-  }
+  if (run$draws) fills <- restrain_move(fills, start, model$masses, table)
   if (run$shares) fills else without_shares(fills)
-}
-
-repeated_values <- function(table) {
-  lapply(seq_along(table$levels), function(column) {
-    values <- table$values[, column]
-    unique(values[duplicated(values) & !is.na(values)])
-  })
 }

@@ -88,6 +88,43 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_plan_draws
+Rcpp::List core_plan_draws(const Rcpp::List& table, const Rcpp::List& run);
+RcppExport SEXP _infill_core_plan_draws(SEXP tableSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_plan_draws(table, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_draw_imputations
+Rcpp::List core_draw_imputations(SEXP plan, const Rcpp::List& table, const std::vector<double>& seeds, const Rcpp::List& run);
+RcppExport SEXP _infill_core_draw_imputations(SEXP planSEXP, SEXP tableSEXP, SEXP seedsSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type plan(planSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type seeds(seedsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_draw_imputations(plan, table, seeds, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_draw_new_rows
+Rcpp::List core_draw_new_rows(SEXP plan, SEXP model, const Rcpp::List& table, const Rcpp::List& run);
+RcppExport SEXP _infill_core_draw_new_rows(SEXP planSEXP, SEXP modelSEXP, SEXP tableSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type plan(planSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_draw_new_rows(plan, model, table, run));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_forest_predictions
 Rcpp::NumericMatrix core_forest_predictions(const Rcpp::List& table, const Rcpp::List& settings, const Rcpp::List& run);
 RcppExport SEXP _infill_core_forest_predictions(SEXP tableSEXP, SEXP settingsSEXP, SEXP runSEXP) {
@@ -159,32 +196,6 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
     rcpp_result_gen = Rcpp::wrap(core_predict_mixture(banks, weights, table, run));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_draw_mixture
-Rcpp::List core_draw_mixture(const Rcpp::List& model, const Rcpp::List& table, const Rcpp::List& run);
-RcppExport SEXP _infill_core_draw_mixture(SEXP modelSEXP, SEXP tableSEXP, SEXP runSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_draw_mixture(model, table, run));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_score_donors
-std::vector<double> core_score_donors(SEXP bank, const Rcpp::List& table, int column, const std::vector<int>& rows, const Rcpp::List& run);
-RcppExport SEXP _infill_core_score_donors(SEXP bankSEXP, SEXP tableSEXP, SEXP columnSEXP, SEXP rowsSEXP, SEXP runSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type bank(bankSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
-    Rcpp::traits::input_parameter< int >::type column(columnSEXP);
-    Rcpp::traits::input_parameter< const std::vector<int>& >::type rows(rowsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_score_donors(bank, table, column, rows, run));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -448,14 +459,15 @@ static const R_CallMethodDef CallEntries[] = {
     {"_infill_core_sample_equations", (DL_FUNC) &_infill_core_sample_equations, 3},
     {"_infill_core_fit_chained", (DL_FUNC) &_infill_core_fit_chained, 3},
     {"_infill_core_replay_chained", (DL_FUNC) &_infill_core_replay_chained, 4},
+    {"_infill_core_plan_draws", (DL_FUNC) &_infill_core_plan_draws, 2},
+    {"_infill_core_draw_imputations", (DL_FUNC) &_infill_core_draw_imputations, 4},
+    {"_infill_core_draw_new_rows", (DL_FUNC) &_infill_core_draw_new_rows, 4},
     {"_infill_core_forest_predictions", (DL_FUNC) &_infill_core_forest_predictions, 3},
     {"_infill_core_missforest", (DL_FUNC) &_infill_core_missforest, 3},
     {"_infill_core_forest_fit", (DL_FUNC) &_infill_core_forest_fit, 3},
     {"_infill_core_forest_fill", (DL_FUNC) &_infill_core_forest_fill, 3},
     {"_infill_core_train_banks", (DL_FUNC) &_infill_core_train_banks, 4},
     {"_infill_core_predict_mixture", (DL_FUNC) &_infill_core_predict_mixture, 4},
-    {"_infill_core_draw_mixture", (DL_FUNC) &_infill_core_draw_mixture, 3},
-    {"_infill_core_score_donors", (DL_FUNC) &_infill_core_score_donors, 5},
     {"_infill_core_predict_banks", (DL_FUNC) &_infill_core_predict_banks, 3},
     {"_infill_core_blend_weights", (DL_FUNC) &_infill_core_blend_weights, 1},
     {"_infill_core_index_twins", (DL_FUNC) &_infill_core_index_twins, 1},

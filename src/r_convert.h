@@ -26,6 +26,7 @@ Span<std::uint8_t> as_bytes(SEXP raw);
 // The Context answers Ctrl-C and reports progress through `run$report`.
 Context as_context(const Rcpp::List& run);
 Random as_random(double seed);
+std::vector<Random> as_streams(const std::vector<double>& seeds);
 Random run_random(const Rcpp::List& run);
 
 // R's matrices have a row for each member of the batch, and the core's a row for each feature.

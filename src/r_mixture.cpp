@@ -2,7 +2,6 @@
 
 #include "core/impute/blend.h"
 #include "core/impute/twins.h"
-#include "core/mixture/draw.h"
 #include "core/mixture/predict.h"
 #include "core/mixture/train.h"
 #include "r_convert.h"
@@ -47,30 +46,6 @@ std::vector<WeightedBank> as_ensemble(const Rcpp::List& banks, const Rcpp::Numer
   return ensemble;
 }
 
-// `products` has a row for each product: see R/mixture-products.R.
-std::vector<Product> as_products(const Rcpp::NumericMatrix& products, const Table& table) {
-  require_intact(products.ncol() == 5);
-  std::vector<Product> terms;
-  for (int row = 0; row < products.nrow(); ++row) {
-    const auto column = [&](int index) {
-      require_intact(products(row, index) >= 1 && products(row, index) <= table.width());
-      return static_cast<int>(products(row, index)) - 1;
-    };
-    terms.push_back({column(0), column(1), column(2), products(row, 3), products(row, 4)});
-  }
-  return terms;
-}
-
-// See R/mixture-donors.R.
-std::vector<SortedDonors> as_donors(const Rcpp::List& pools, const Table& table) {
-  std::vector<SortedDonors> donors(table.width());
-  for (const Rcpp::List pool : pools) {
-    donors.at(field<int>(pool, "column") - 1) = {0, field<std::vector<float>>(pool, "scores"),
-                                                 field<std::vector<double>>(pool, "values")};
-  }
-  return donors;
-}
-
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
@@ -92,26 +67,6 @@ Rcpp::List core_predict_mixture(const Rcpp::List& banks, const Rcpp::NumericMatr
   const std::vector<WeightedBank> ensemble = as_ensemble(banks, weights, view);
   Context context = as_context(run);
   return wrap_fills(predict_mixture(ensemble, view, field<bool>(run, "shares"), context));
-}
-
-// `model` comes from fit_drawing_bank().
-// [[Rcpp::export(rng = false)]]
-Rcpp::List core_draw_mixture(const Rcpp::List& model, const Rcpp::List& table,
-                             const Rcpp::List& run) {
-  const Table view = as_table(table);
-  Context context = as_context(run);
-  return wrap_fills(draw_mixture({as_bytes(model["bank"]), view},
-                                 as_products(model["products"], view),
-                                 as_donors(model["donors"], view), view, run_random(run), context));
-}
-
-// `column` and `rows` count from 0.
-// [[Rcpp::export(rng = false)]]
-std::vector<double> core_score_donors(SEXP bank, const Rcpp::List& table, int column,
-                                      const std::vector<int>& rows, const Rcpp::List& run) {
-  const Table view = as_table(table);
-  Context context = as_context(run);
-  return score_donors({as_bytes(bank), view}, view, column, rows, context);
 }
 
 // The best guesses and shares of each bank on its own.

@@ -12,6 +12,10 @@ double inner_product(const double* first, const double* second, int count) {
   return INFILL_DISPATCH(inner_product)(first, second, count);
 }
 
+void add_scaled(const double* source, double weight, int count, double* target) {
+  INFILL_DISPATCH(add_scaled)(source, weight, count, target);
+}
+
 double term_product(const Table& table, const Term& first, const Term& second) {
   return INFILL_DISPATCH(term_product)(table, first, second);
 }

@@ -31,6 +31,9 @@ class SymmetricMatrix {
 
 double inner_product(const double* first, const double* second, int count);
 
+// target += weight * source
+void add_scaled(const double* source, double weight, int count, double* target);
+
 // The sum over rows of the product of two numeric terms.
 double term_product(const Table& table, const Term& first, const Term& second);
 

@@ -41,6 +41,10 @@ struct Layout {
 // work grows with the number of columns and not with the number of levels.
 struct Design {
   Design(const Table& table, const Layout& layout, const int* table_rows, int count);
+  // All zero, for a caller that computes the numeric features itself.
+  Design(const Layout& layout, int count);
+
+  void set_dummies(const Table& table, const Layout& layout, const int* table_rows);
 
   const double* values_of(int row) const { return &values[static_cast<std::size_t>(row) * stride]; }
   const int* dummies_of(int row) const {

@@ -50,6 +50,10 @@ void Regression::probabilities(const double* scores, double* result) const {
 void write_regression(const Regression& model, ByteWriter& writer) {
   writer.value(static_cast<std::int32_t>(model.family));
   writer.array(model.layout.terms);
+  write_estimates(model, writer);
+}
+
+void write_estimates(const Regression& model, ByteWriter& writer) {
   writer.array(model.coefficients);
   writer.value(model.deviation);
   writer.value(model.donors.origin);
@@ -60,12 +64,16 @@ void write_regression(const Regression& model, ByteWriter& writer) {
 }
 
 Regression read_regression(ByteReader& reader, const Table& table, int column) {
-  const int levels = table.columns[column].levels;
   const auto family = reader.value<std::int32_t>();
   require_intact(family >= 0 && family <= static_cast<std::int32_t>(Family::multinomial));
   Regression model;
   model.family = static_cast<Family>(family);
   model.layout = read_layout(reader, table);
+  read_estimates(reader, table.columns[column].levels, model);
+  return model;
+}
+
+void read_estimates(ByteReader& reader, int levels, Regression& model) {
   model.coefficients = read_finite<double>(reader);
   model.deviation = reader.value<double>();
   model.donors.origin = reader.value<double>();
@@ -86,7 +94,6 @@ Regression read_regression(ByteReader& reader, const Table& table, int column) {
   require_intact(model.family != Family::ordinal ||
                  model.thresholds.size() + 1 == model.classes.size());
   for (const int level : model.classes) require_intact(level >= 0 && level < levels);
-  return model;
 }
 
 }  // namespace infill

@@ -37,4 +37,8 @@ void write_regression(const Regression& model, ByteWriter& writer);
 // Checks that the model can be applied to `column` of a table with these columns.
 Regression read_regression(ByteReader& reader, const Table& table, int column);
 
+// The same, for all but the family and the layout. The response has `levels`.
+void write_estimates(const Regression& model, ByteWriter& writer);
+void read_estimates(ByteReader& reader, int levels, Regression& model);
+
 }  // namespace infill

@@ -15,8 +15,10 @@ class Screen {
   // The candidates, the most strongly associated with `column` first.
   std::vector<int> rank(int column, std::vector<int> candidates) const;
 
- private:
+  // How far a chi-square test of their association lies above chance, in its own deviations.
   double evidence(int first, int second) const;
+
+ private:
   double numeric_by_level(int numeric, int factor) const;
   double level_by_level(int first, int second) const;
 

@@ -81,8 +81,8 @@ ForestInputs::ForestInputs(const Forest& forest, const BinnedTable& table) {
   }
 }
 
-Forest grow_forest(const BinnedTable& table, const std::vector<int>& columns, const Target& target,
-                   const ForestOptions& options, const Random& random, Context& context) {
+Forest start_forest(const BinnedTable& table, const std::vector<int>& columns, const Target& target,
+                    Context& context) {
   Forest forest{target.classes, target.centre, target.scale, columns, {}, {}};
   forest.level_bins.resize(columns.size());
   for (std::size_t predictor = 0; predictor < columns.size(); ++predictor) {
@@ -91,6 +91,12 @@ Forest grow_forest(const BinnedTable& table, const std::vector<int>& columns, co
     forest.level_bins[predictor] = order_levels(table.codes(columns[predictor]), levels, target);
     context.check();
   }
+  return forest;
+}
+
+Forest grow_forest(const BinnedTable& table, const std::vector<int>& columns, const Target& target,
+                   const ForestOptions& options, const Random& random, Context& context) {
+  Forest forest = start_forest(table, columns, target, context);
   const ForestInputs inputs(forest, table);
   const Bagger bagger(target, options);
   struct Workspace {

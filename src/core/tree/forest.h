@@ -57,6 +57,10 @@ class ForestInputs {
   std::vector<std::vector<Bin>> recoded_;
 };
 
+// A forest with the levels of its factors in order, and no tree yet.
+Forest start_forest(const BinnedTable& table, const std::vector<int>& columns, const Target& target,
+                    Context& context);
+
 // Tree i depends on random.stream(i) alone. Reports no progress, but can be cancelled.
 Forest grow_forest(const BinnedTable& table, const std::vector<int>& columns, const Target& target,
                    const ForestOptions& options, const Random& random, Context& context);

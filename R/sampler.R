@@ -1,0 +1,58 @@
+# The draws of methods auto, mixture and tdm: a chain of conditional models for each imputation.
+# The models are chosen once, on a pilot chain. src/core/draws holds all of the work.
+
+sampler_label <- "a conditional model for each column"
+
+# The pilot has this share of the rows, within these limits. A longer table can show a weaker curve.
+pilot_share <- 1 / 8
+pilot_rows <- c(fewest = 2500, most = 25000)
+pilot_cells_of_rare_column <- 500
+
+# Chains run in batches, so that no more than about this many fills wait in the core.
+fills_per_batch <- 1e7
+
+# Adds `sampler` to the settings: the `stored` plan, its `sweeps`, and its `conditionals` in words.
+tune_sampler <- function(table, settings, run) {
+  if (!run$draws) {
+    return(settings)
+  }
+  rows <- min(max(pilot_share * nrow(table$values), pilot_rows[["fewest"]]), pilot_rows[["most"]])
+  enough <- min(pilot_cells_of_rare_column, max(10 * rows %/% ncol(table$values), 10))
+  pilot <- training_sample(table, rows, run$seed, enough)
+  settings$sampler <- core_plan_draws(pilot, with_progress(run, "Choosing models"))
+  settings
+}
+
+draw_imputations <- function(table, settings, run, seeds) {
+  run <- with_progress(run, "Drawing")
+  at_once <- run$threads * max(fills_per_batch %/% (run$threads * sum(is.na(table$values))), 1)
+  batches <- unname(split(seeds, (seq_along(seeds) - 1) %/% min(at_once, length(seeds))))
+  chains <- do.call(c, lapply(batches, function(batch) {
+    core_draw_imputations(settings$sampler$stored, table, batch, run)
+  }))
+  lapply(chains, function(chain) {
+    trace <- chained_trace(matrix(chain$means, ncol(table$values)))
+    list(model = chain$model, fills = chain$fills, trace = trace)
+  })
+}
+
+draw_new_rows <- function(model, table, settings, run) {
+  core_draw_new_rows(settings$sampler$stored, model, table, with_progress(run, "Filling rows"))
+}
+
+# A method whose best guesses come from `fit` and `predict`, and whose draws from the sampler.
+with_sampler <- function(method) {
+  guess <- method$fit
+  guess_new_rows <- method$predict
+  method$fit <- function(table, settings, run) {
+    if (!run$draws) {
+      return(guess(table, settings, run))
+    }
+    draw_imputations(table, settings, run, run$seed)[[1]]
+  }
+  method$fit_each <- draw_imputations
+  method$predict <- function(model, table, settings, run) {
+    (if (run$draws) draw_new_rows else guess_new_rows)(model, table, settings, run)
+  }
+  c(method, list(can_draw = TRUE, draws_label = sampler_label, tune = tune_sampler))
+}

@@ -1,0 +1,176 @@
+#include "core/draws/choose_noise.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "core/draws/leaves.h"
+#include "core/draws/noise.h"
+#include "core/draws/prior.h"
+#include "core/draws/tune.h"
+
+namespace infill {
+namespace {
+
+// With fewer rows, or more coefficients a row, residuals say little about the shape of the noise.
+constexpr std::size_t fewest_rows_for_donors = 25;
+constexpr double most_degrees_a_row = 0.3;
+constexpr int kept_trees = 6;
+constexpr int most_ordinal_levels = 12;
+// A rival must beat the favourite by this many standard errors.
+constexpr double rival_margin = 1;
+// Windows of donors around a linear predictor: two in roots of their number, and one as a share.
+constexpr double narrow_window = 0.5;
+constexpr double usual_window = 2;
+constexpr double widest_window = 0.5;
+
+// As a share of all the donors.
+double window_of(double times_root, const std::vector<int>& rows) {
+  return times_root / std::sqrt(static_cast<double>(rows.size()));
+}
+
+Binning bin_means(const Formula& formula, const Regression& model, const ScaledChain& state) {
+  const std::vector<double> means =
+      predict_scores(formula, model, state, state.chain().rows(formula.column).fit);
+  return choose_binning(Column{means.data()}, static_cast<int>(means.size()));
+}
+
+bool has_neighbours(int column, const Surroundings& around) {
+  const ColumnRows& rows = around.state.chain().rows(column);
+  return around.space != nullptr && rows.fit.size() >= rows.fill.size();
+}
+
+std::vector<Noise> numeric_noises(int column, const Surroundings& around) {
+  const Profile& profile = around.state.profile(column);
+  const std::vector<int>& rows = around.state.chain().rows(column).fit;
+  const bool discrete = !profile.support.codes.empty() || !profile.point_masses.empty();
+  const Gift gift = Gift::mass_or_residual;
+  std::vector<Noise> noises{{DonorSource::near_mean, Gift::residual, widest_window}};
+  if (discrete) noises.push_back({DonorSource::near_mean, gift, window_of(narrow_window, rows)});
+  noises.push_back({DonorSource::leaf, gift});
+  if (discrete) noises.push_back({DonorSource::leaf, Gift::value});
+  if (!has_neighbours(column, around)) return noises;
+  for (const DonorSource source : {DonorSource::neighbour, DonorSource::closest_neighbour}) {
+    noises.push_back({source, gift, window_of(usual_window, rows)});
+  }
+  return noises;
+}
+
+std::vector<Noise> categorical_noises(int column, const Surroundings& around) {
+  std::vector<Noise> noises{{DonorSource::leaf, Gift::value, 0, 0.5},
+                            {DonorSource::leaf, Gift::value, 0, 1}};
+  if (has_neighbours(column, around)) {
+    noises.push_back({DonorSource::closest_neighbour, Gift::value, 0, 0.5});
+  }
+  return noises;
+}
+
+// The usual conditional first.
+std::vector<Conditional> direct_rivals(const Conditional& usual, const Surroundings& around) {
+  const int column = usual.formula.column;
+  const int levels = around.state.table().columns[column].levels;
+  std::vector<Conditional> rivals{usual};
+  for (const Noise& noise : (levels > 0 ? categorical_noises : numeric_noises)(column, around)) {
+    rivals.emplace_back(usual).noise = noise;
+  }
+  if (levels <= 2 || levels > most_ordinal_levels) return rivals;
+  // Graded levels are often not declared so, and declared ones need not have proportional odds.
+  Formula& other = rivals.emplace_back(usual).formula;
+  other.family = other.family == Family::ordinal ? Family::multinomial : Family::ordinal;
+  learn_prior(other, around.state, around.state.chain().rows(column).fit);
+  return rivals;
+}
+
+Conditional through_response(const Conditional& usual, const Formula& response,
+                             const ScaledChain& state) {
+  Formula formula = usual.formula;
+  formula.basis = formula.basis.without(response.column);
+  const Regression model = learn_prior(formula, state, state.chain().rows(formula.column).fit);
+  Conditional conditional = default_conditional(std::move(formula), model, state);
+  conditional.response = response;
+  return conditional;
+}
+
+double mean_of(const std::vector<double>& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
+bool clearly_lower(std::vector<double> losses, const std::vector<double>& others, double margin) {
+  for (std::size_t cell = 0; cell < losses.size(); ++cell) losses[cell] -= others[cell];
+  const double mean = mean_of(losses);
+  for (double& difference : losses) difference = (difference - mean) * (difference - mean);
+  return mean < -margin * std::sqrt(mean_of(losses) / static_cast<double>(losses.size()));
+}
+
+void grow_kept_trees(Conditional& conditional, const Surroundings& around, Random& random) {
+  const ScaledChain& state = around.state;
+  const std::vector<int>& rows = state.chain().rows(conditional.formula.column).fit;
+  Parameters mode;
+  if (conditional.formula.family == Family::linear) {
+    fit_formula(conditional.formula, state, weigh_rows(rows, state, Uncertainty::none, random),
+                Uncertainty::none, mode.regression, random);
+  }
+  conditional.forest =
+      grow_donor_trees(conditional, around.predictors, kept_trees, state, rows,
+                       predict_means(conditional, mode, state, rows), random);
+}
+
+}  // namespace
+
+Conditional default_conditional(Formula formula, const Regression& model,
+                                const ScaledChain& state) {
+  Conditional conditional;
+  const std::vector<int>& rows = state.chain().rows(formula.column).fit;
+  if (formula.family == Family::linear && rows.size() >= fewest_rows_for_donors) {
+    const Profile& profile = state.profile(formula.column);
+    const bool crowded = formula.degrees > most_degrees_a_row * static_cast<double>(rows.size());
+    conditional.mean_bins = bin_means(formula, model, state);
+    if (!profile.support.codes.empty() && !crowded) {
+      conditional.noise = {DonorSource::near_mean, Gift::value, window_of(tune("CODEWIN", 0.5), rows)};
+    } else if (!profile.point_masses.empty() || !crowded) {
+      conditional.noise = {DonorSource::near_mean, Gift::mass_or_residual, window_of(tune("WIN", 2), rows)};
+    }
+  }
+  conditional.formula = std::move(formula);
+  return conditional;
+}
+
+Conditional donor_conditional(const Formula& formula, const Surroundings& around, Random& random) {
+  Conditional conditional;
+  conditional.formula = formula;
+  conditional.formula.basis = {};
+  conditional.noise = {DonorSource::leaf, Gift::value};
+  grow_kept_trees(conditional, around, random);
+  return conditional;
+}
+
+Conditional choose_noise(const Conditional& usual, const Formula* response,
+                         const Surroundings& around, Random& random) {
+  const int column = usual.formula.column;
+  const std::size_t rows = around.state.chain().rows(column).fit.size();
+  if (rows < fewest_rows_for_donors || around.predictors.empty()) return usual;
+  std::vector<Conditional> rivals = direct_rivals(usual, around);
+  const std::size_t direct = rivals.size();
+  if (response != nullptr) rivals.push_back(through_response(usual, *response, around.state));
+  const std::vector<std::vector<double>> losses = held_out_losses(rivals, around, random);
+  std::size_t best = 0;
+  for (std::size_t index = 1; index < direct; ++index) {
+    if (mean_of(losses[index]) < mean_of(losses[best]) &&
+        clearly_lower(losses[index], losses[0], tune("MARGIN", rival_margin))) {
+      best = index;
+    }
+  }
+  // An analysis that holds the curve needs the conditional that agrees with it, so that one is the
+  // favourite.
+  if (response != nullptr && !clearly_lower(losses[best], losses[direct], tune("RMARGIN", 2))) best = direct;
+  if (tune("DEBUG", 0) > 0) {
+    std::printf("col %d n %zu terms %zu best %zu:", column, losses[0].size(), usual.formula.basis.features.size(), best);
+    for (auto& l : losses) std::printf(" %.4f", mean_of(l));
+    std::printf("\n");
+  }
+  if (rivals[best].noise.source == DonorSource::leaf) grow_kept_trees(rivals[best], around, random);
+  return std::move(rivals[best]);
+}
+
+}  // namespace infill

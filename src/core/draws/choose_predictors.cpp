@@ -1,0 +1,80 @@
+#include "core/draws/choose_predictors.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/indices.h"
+#include "core/regress/screen.h"
+
+namespace infill {
+namespace {
+
+constexpr double most_predictors = 100;
+// Shrunken levels cost fewer rows than free coefficients do.
+constexpr int most_cost_of_factor = 3;
+// A factor with more levels must show that it matters, since it is slow to fit.
+constexpr int many_levels = 50;
+constexpr double least_evidence_of_many = 2;
+// The levels of all factors but the largest, whose cost grows with their square.
+constexpr int most_levels = 600;
+
+// The observed cells on each column's first scale, where no wild value decides a correlation.
+Screen screen_scaled(const ScaledChain& state) {
+  Table table = state.chain().data();
+  std::vector<std::vector<double>> copies(table.width());
+  for (int column = 0; column < table.width(); ++column) {
+    copies[column].assign(table.columns[column].values, table.columns[column].values + table.rows);
+    for (const int row : state.chain().rows(column).fit) {
+      copies[column][row] = state.values(column, 0)[row];
+    }
+    table.columns[column].values = copies[column].data();
+  }
+  return {table, first_numbers(table.rows)};
+}
+
+// The best few of very many columns would fit a short column well by chance alone. Past this bar,
+// chance fills a small part of the room.
+double evidence_bar(double candidates, double room, double rows) {
+  if (candidates <= room || rows > 10 * candidates) return -HUGE_VAL;
+  const double chi_square = 2 * std::log(5 * candidates / std::max(room, 1.0));
+  return (chi_square - 1) / std::sqrt(2.0);
+}
+
+bool varies(const Profile& profile) { return profile.binning.bins() > 1 || profile.levels.size() > 1; }
+
+std::vector<int> strongest(int column, const Screen& screen, const ScaledChain& state) {
+  const Table& table = state.table();
+  if (!varies(state.profile(column))) return {};
+  const auto rows = static_cast<double>(state.chain().rows(column).fit.size());
+  double room = std::min((rows - 2) / 2, most_predictors);
+  const double bar = evidence_bar(table.width() - 1, room, rows);
+  int levels = 0;
+  int largest = 0;
+  std::vector<int> kept;
+  for (const int other : screen.rank(column, other_columns(table.width(), column))) {
+    if (room < 1 || screen.evidence(column, other) < bar) break;
+    const int own = table.columns[other].levels;
+    if (!varies(state.profile(other)) || levels + own - std::max(largest, own) > most_levels ||
+        (own > many_levels && screen.evidence(column, other) < least_evidence_of_many)) {
+      continue;
+    }
+    room -= std::clamp(own - 1, 1, most_cost_of_factor);
+    levels += own;
+    largest = std::max(largest, own);
+    kept.push_back(other);
+  }
+  return kept;
+}
+
+}  // namespace
+
+std::vector<std::vector<int>> rank_predictors(const ScaledChain& state) {
+  const Screen screen = screen_scaled(state);
+  std::vector<std::vector<int>> predictors(state.table().width());
+  state.context().parallel_for(state.table().width(), [&](int column, int /*worker*/) {
+    predictors[column] = strongest(column, screen, state);
+  });
+  return predictors;
+}
+
+}  // namespace infill

@@ -1,0 +1,277 @@
+#include "core/draws/choose_scales.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "core/draws/swept_matrix.h"
+#include "core/draws/tune.h"
+
+namespace infill {
+namespace {
+
+// The deviance that it costs to take a column off its first scale.
+constexpr double scale_penalty = 4;
+constexpr int most_searched_numbers = 32;
+constexpr int most_levels_of_factor = 8;
+constexpr std::size_t most_indicators = 48;
+constexpr int most_passes = 3;
+
+// A relation that leaves less is exact, on whatever scale.
+constexpr double exact_variance = 1e-6;
+
+double penalty(int scale) { return scale > 0 ? tune("SCALEPEN", scale_penalty) : 0; }
+
+Feature line(int column, int scale) { return {{column, scale}}; }
+
+int scale_count(const ScaledChain& state, int column) {
+  return static_cast<int>(state.profile(column).scales.size());
+}
+
+// Filled predictors follow the scales that filled them, and would vote for those. So the search
+// keeps to rows in which the strongest predictors are observed, as far as enough rows remain.
+std::vector<int> telling_rows(int column, const std::vector<int>& predictors,
+                              const ScaledChain& state) {
+  std::vector<int> rows = state.chain().rows(column).fit;
+  const std::size_t enough = std::max(rows.size() / 4, 30 + 4 * predictors.size());
+  for (const int predictor : predictors) {
+    std::vector<int> kept;
+    std::copy_if(rows.begin(), rows.end(), std::back_inserter(kept),
+                 [&](int row) { return !is_missing(state.chain().data().at(row, predictor)); });
+    if (kept.size() < enough) break;
+    rows = std::move(kept);
+  }
+  return rows;
+}
+
+struct ScaleChoice {
+  int own = 0;
+  std::vector<int> predictors;
+  double deviance = HUGE_VAL;
+};
+
+// The deviance of normal residuals whose mean and variance follow the linear predictor, as donors'
+// residuals do. With one variance for all, a scale would win by evening out the spread while it
+// bends a tight relation.
+double local_deviance(std::vector<std::pair<float, float>> means_and_residuals) {
+  constexpr std::size_t rows_per_bin = 30;
+  constexpr std::size_t most_bins = 10;
+  // As a share of the whole variance: a bin may hold nothing but a point mass.
+  constexpr double least_variance = 0.02;
+  std::sort(means_and_residuals.begin(), means_and_residuals.end());
+  const std::size_t rows = means_and_residuals.size();
+  const std::size_t bins = std::clamp<std::size_t>(rows / rows_per_bin, 1, most_bins);
+  std::vector<double> counts(bins);
+  std::vector<double> sums(bins);
+  std::vector<double> squares(bins);
+  for (std::size_t row = 0; row < rows; ++row) {
+    const double residual = means_and_residuals[row].second;
+    const std::size_t bin = row * bins / rows;
+    ++counts[bin];
+    sums[bin] += residual;
+    squares[bin] += residual * residual;
+  }
+  const double whole = std::accumulate(squares.begin(), squares.end(), 0.0) / static_cast<double>(rows);
+  double deviance = 0;
+  for (std::size_t bin = 0; bin < bins; ++bin) {
+    const double variance = (squares[bin] - sums[bin] * sums[bin] / counts[bin]) / counts[bin];
+    deviance += counts[bin] * std::log(variance + least_variance * whole + exact_variance);
+  }
+  return deviance;
+}
+
+// Predictors take the scales that leave the least residual squares, summed on the log scale over
+// the indicators of a categorical column. A number takes the scale of its own with the highest
+// likelihood, Jacobian included (Box and Cox, 1964).
+class ScaleSearch {
+ public:
+  ScaleSearch(int column, std::vector<int> numbers, const std::vector<int>& factors,
+              const ScaledChain& state, const std::vector<int>& rows)
+      : state_(state),
+        column_(column),
+        numbers_(std::move(numbers)),
+        rows_(rows),
+        design_(lay_out(factors)) {
+    SweptMatrix matrix(design_, fixed_, state.context());
+    // A tight relation shows only with all its columns on the right scale, so the search may start
+    // from each column's first scale, from none or from logarithms.
+    for (std::vector<int>& scales : std::vector<std::vector<int>>{
+             std::vector<int>(numbers_.size()), scales_with(Link::identity), scales_with(Link::log)}) {
+      const auto is_same = [&](const Start& start) { return start.scales == scales; };
+      if (std::any_of(starts_.begin(), starts_.end(), is_same)) continue;
+      Start& start = starts_.emplace_back(Start{std::move(scales), matrix});
+      for (std::size_t index = 0; index < numbers_.size(); ++index) {
+        start.matrix.toggle(places_[index] + start.scales[index]);
+      }
+    }
+  }
+
+  ScaleChoice best() const {
+    const int scales = scale_count(state_, column_);
+    ScaleChoice best{0, starts_.front().scales};
+    for (int own = 0; own < std::max(scales, 1); ++own) {
+      const auto fit = [&](const Start& start) {
+        return deviance(own, [&](int response) { return start.matrix.at(response, response); });
+      };
+      Start start = *std::min_element(starts_.begin(), starts_.end(), [&](const Start& first, const Start& second) { return fit(first) < fit(second); });
+      descend(own, start);
+      const double deviance = scales > 1 ? judge(own, start) : 0;
+      if (deviance < best.deviance) best = {own, std::move(start.scales), deviance};
+    }
+    return best;
+  }
+
+ private:
+  struct Start {
+    std::vector<int> scales;  // of the numbers
+    SweptMatrix matrix;       // with these swept
+  };
+
+  Design lay_out(const std::vector<int>& factors) {
+    Basis basis{level_indicators(factors, state_), {}};
+    const auto size = [&] { return 1 + static_cast<int>(basis.features.size()); };
+    const auto add_scales = [&](int column) {
+      for (int scale = 0; scale < scale_count(state_, column); ++scale) {
+        basis.features.push_back(line(column, scale));
+      }
+    };
+    fixed_ = size();
+    for (const int number : numbers_) {
+      places_.push_back(size());
+      add_scales(number);
+    }
+    first_response_ = size();
+    add_scales(column_);
+    for (const Feature& level : level_indicators({column_}, state_)) basis.features.push_back(level);
+    return make_design(basis, basis.layout(state_.table()), state_, {rows_.data(), rows_.size()});
+  }
+
+  std::vector<int> scales_with(Link link) const {
+    std::vector<int> chosen;
+    for (const int number : numbers_) {
+      const std::vector<Scale>& scales = state_.profile(number).scales;
+      const auto found = std::find_if(scales.begin(), scales.end(),
+                                      [&](const Scale& scale) { return scale.link == link; });
+      chosen.push_back(found == scales.end() ? 0 : static_cast<int>(found - scales.begin()));
+    }
+    return chosen;
+  }
+
+  // `squares(response)` gives the residual squares of a feature.
+  template <typename Squares>
+  double deviance(int own, const Squares& squares) const {
+    const int first = first_response_ + own;
+    const int last = scale_count(state_, column_) > 0 ? first + 1 : design_.width;
+    double total = 0;
+    for (int response = first; response < last; ++response) total += std::log(squares(response));
+    return total * design_.rows;
+  }
+
+  void descend(int own, Start& start) const {
+    for (int pass = 0; pass < most_passes; ++pass) {
+      const std::vector<int> before = start.scales;
+      for (std::size_t index = 0; index < numbers_.size(); ++index) improve(own, index, start);
+      if (start.scales == before) break;
+    }
+  }
+
+  void improve(int own, std::size_t index, Start& start) const {
+    SweptMatrix& matrix = start.matrix;
+    int& current = start.scales[index];
+    const int leaving = places_[index] + current;
+    double least =
+        deviance(own, [&](int response) { return matrix.at(response, response); }) + penalty(current);
+    for (int scale = 0; scale < scale_count(state_, numbers_[index]); ++scale) {
+      const int entering = places_[index] + scale;
+      if (entering == leaving) continue;
+      const auto swapped = [&](int response) { return matrix.after_swap(response, leaving, entering); };
+      const double tried = deviance(own, swapped) + penalty(scale);
+      if (!(tried < least)) continue;
+      current = scale;
+      least = tried;
+    }
+    if (places_[index] + current == leaving) return;
+    matrix.toggle(leaving);
+    matrix.toggle(places_[index] + current);
+  }
+
+  double judge(int own, const Start& start) const {
+    const Scale& scale = state_.profile(column_).scales[own];
+    const double low = scale.backward(scale.lowest);
+    const double high = scale.backward(scale.highest);
+    const int response = first_response_ + own;
+    const std::vector<double> residuals = multiply(design_, start.matrix.residual_of(response));
+    std::vector<std::pair<float, float>> pairs;
+    double jacobian = 0;
+    for (int row = 0; row < design_.rows; ++row) {
+      pairs.emplace_back(design_.values_of(row)[response] - residuals[row], residuals[row]);
+      const double value = state_.table().at(rows_[row], column_);
+      jacobian += scale.log_slope(std::min(std::max(value, low), high));
+    }
+    return local_deviance(std::move(pairs)) - 2 * jacobian + penalty(own);
+  }
+
+  const ScaledChain& state_;
+  int column_;
+  std::vector<int> numbers_;
+  const std::vector<int>& rows_;
+  int fixed_ = 0;            // the intercept and the factors' indicators
+  std::vector<int> places_;  // of each number's first scale among the features
+  int first_response_ = 0;
+  Design design_;
+  std::vector<Start> starts_;
+};
+
+void add_categorical(int predictor, const ScaledChain& state, Basis& basis) {
+  const Column& column = state.table().columns[predictor];
+  if (column.levels > 2) basis.factors.push_back(predictor);
+  if (column.levels > 2 && !column.ordered) return;
+  // The trend of an ordered factor is a term of its own, so that shrinking the levels spares it.
+  basis.features.push_back({standardise({predictor}, state, state.chain().rows(predictor).fit)});
+}
+
+}  // namespace
+
+std::vector<Feature> level_indicators(const std::vector<int>& factors, const ScaledChain& state) {
+  std::vector<Feature> features;
+  for (int rank = 1; rank <= most_levels_of_factor; ++rank) {
+    for (const int factor : factors) {
+      const std::vector<int>& levels = state.profile(factor).levels;
+      if (rank >= static_cast<int>(levels.size()) || features.size() == most_indicators) continue;
+      features.push_back({indicator(factor, 0, static_cast<float>(levels[rank]))});
+    }
+  }
+  return features;
+}
+
+Formula choose_scales(int column, const std::vector<int>& predictors, const ScaledChain& state) {
+  const Column& own = state.table().columns[column];
+  Formula formula;
+  formula.column = column;
+  if (own.categorical()) {
+    formula.family = own.ordered || own.levels <= 2 ? Family::ordinal : Family::multinomial;
+  }
+  std::vector<int> numbers;
+  std::vector<int> factors;
+  for (const int predictor : predictors) {
+    (state.table().columns[predictor].categorical() ? factors : numbers).push_back(predictor);
+  }
+  const std::vector<int> rows = telling_rows(column, predictors, state);
+  std::vector<int> searched = numbers;
+  searched.resize(std::min<std::size_t>(numbers.size(), most_searched_numbers));
+  ScaleChoice choice;
+  // With no rows to spare, every scale fits alike.
+  if (rows.size() >= 10 + 2 * (searched.size() + level_indicators(factors, state).size())) {
+    choice = ScaleSearch(column, searched, factors, state, rows).best();
+  }
+  choice.predictors.resize(numbers.size());
+  formula.scale = choice.own;
+  for (std::size_t index = 0; index < numbers.size(); ++index) {
+    formula.basis.features.push_back(line(numbers[index], choice.predictors[index]));
+  }
+  for (const int factor : factors) add_categorical(factor, state, formula.basis);
+  return formula;
+}
+
+}  // namespace infill

@@ -1,0 +1,237 @@
+#include "core/draws/draw_plan.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/draws/choose_noise.h"
+#include "core/draws/choose_predictors.h"
+#include "core/draws/choose_scales.h"
+#include "core/draws/choose_terms.h"
+#include "core/draws/mixing.h"
+#include "core/draws/prior.h"
+#include "core/draws/tune.h"
+#include "core/draws/visits.h"
+
+namespace infill {
+namespace {
+
+constexpr int most_normal_rounds = 50;
+// The normals have settled once a round lowers their log determinant by less.
+constexpr double settled = 0.02;
+constexpr int linear_sweeps = 2;
+// Where this share of a column's gaps is tied to other gaps, sweeps hardly move them, so the start
+// itself must carry the uncertainty of the parameters.
+constexpr double many_tied = 0.1;
+constexpr int tied_start_rounds = 2;
+// The share of a column's residual variance that curves in a predictor must explain before that
+// predictor is drawn through the column's regression.
+constexpr double least_curved_gain = 0.03;
+constexpr int most_coefficients = 30000;
+constexpr int most_classes = 200;
+// The pilot's stages that visit every column, for the progress bar.
+constexpr int column_stages = 4;
+
+Profiles make_profiles(const Table& table, const std::vector<Support>& supports, Context& context) {
+  Profiles profiles(table.width());
+  context.parallel_for(table.width(), [&](int column, int /*worker*/) {
+    profiles[column] = make_profile(table, column, supports[column]);
+  });
+  return profiles;
+}
+
+Views every_view(const Profiles& profiles) {
+  Views views{{}, true};
+  for (const Profile& profile : profiles) {
+    views.scales.push_back((1U << std::max<std::size_t>(profile.scales.size(), 1)) - 1);
+  }
+  return views;
+}
+
+// One chain on which the conditionals are chosen, in stages: each needs a better filled table than
+// the one before it.
+class Pilot {
+ public:
+  Pilot(const Table& table, const RowTerms& terms, const Random& random, DrawPlan& plan,
+        Context& context)
+      : plan_(plan),
+        width_(table.width()),
+        rows_(plan_for_gaps(table)),
+        state_(table, rows_, plan.profiles, terms, every_view(plan.profiles), random.stream(0),
+               context),
+        random_(random.stream(1)),
+        predictors_(rank_predictors(state_)),
+        lines_(width_),
+        curves_(width_) {
+    plan.conditionals.resize(width_);
+    plan.pilot.resize(width_);
+    add_visits(plan.conditionals, std::vector<int>(width_), plan.pilot, state_);
+  }
+
+  void run() {
+    start_from_donors();
+    settle_normals();
+    for_columns([&](int column, Random& random) { choose_line(column, random); });
+    settle_normals();
+    for_columns([&](int column, Random& /*random*/) { fit_line(column); });
+    sweep(linear_sweeps);
+    for_columns([&](int column, Random& random) { add_curves(column, random); });
+    choose_conditionals();
+    plan_.sweeps = sweeps_needed(plan_.conditionals, predictors_, state_);
+    sweep(plan_.sweeps - linear_sweeps);
+    plan_.extra_passes = extra_passes_needed(plan_.conditionals, plan_.sweeps, state_);
+  }
+
+ private:
+  template <typename Body>
+  void for_columns(const Body& body) {
+    const Random streams(random_.bits());
+    state_.context().parallel_for(width_, [&](int column, int /*worker*/) {
+      Random random = streams.stream(column);
+      body(column, random);
+      state_.context().advance();
+    });
+  }
+
+  void sweep(int count) {
+    for (; count > 0; --count) state_.chain().sweep(state_.context());
+  }
+
+  void start_from_donors() {
+    for (const int column : visit_order(state_)) {
+      state_.chain().start_from_donors(column);
+      state_.fill(column, state_.chain().fills()[column].values);
+    }
+  }
+
+  // Stochastic EM. Random starts blur a tight relation, and each round halves the blur or so.
+  void settle_normals() {
+    std::vector<int> scales;
+    for (const Formula& line : lines_) scales.push_back(line.scale);
+    plan_.normals = lay_out_normals(scales, predictors_, state_);
+    double tied = 0;
+    for (JointNormal& normal : plan_.normals) {
+      double last = HUGE_VAL;
+      for (int round = 0; round < most_normal_rounds; ++round) {
+        const double spread = fit_normal(normal, state_, Uncertainty::none, random_);
+        if (std::exchange(last, spread) - spread < settled) break;
+        tied = std::max(tied, draw_from_normal(normal, state_, random_));
+      }
+    }
+    plan_.start_rounds = tied > many_tied ? tied_start_rounds : 0;
+  }
+
+  void choose_line(int column, Random& random) {
+    Formula& line = lines_[column] = choose_scales(column, predictors_[column], state_);
+    const int classes = state_.table().columns[column].levels;
+    const int width = line.basis.layout(state_.table()).width;
+    if (classes > most_classes || (line.family == Family::multinomial && classes * width > most_coefficients)) {
+      plan_.conditionals[column] = donor_conditional(line, {predictors_[column], state_, nullptr}, random);
+    }
+  }
+
+  bool has_regression(int column) const { return plan_.conditionals[column].has_regression(); }
+
+  void set_formula(Formula formula) {
+    const int column = formula.column;
+    Regression& model = plan_.pilot[column].regression;
+    model = learn_prior(formula, state_, rows_[column].fit);
+    plan_.conditionals[column] = default_conditional(std::move(formula), model, state_);
+  }
+
+  void fit_line(int column) {
+    if (has_regression(column)) set_formula(lines_[column]);
+  }
+
+  void add_curves(int column, Random& random) {
+    if (!has_regression(column)) return;
+    Formula formula = plan_.conditionals[column].formula;
+    Regression& model = plan_.pilot[column].regression;
+    fit_formula(formula, state_, weigh_rows(rows_[column].fit, state_, Uncertainty::none, random),
+                Uncertainty::none, model, random);
+    curves_[column] = choose_terms(formula, model, predictors_[column], state_);
+    for (const CurvedTerm& term : curves_[column]) formula.basis.features.push_back(term.feature);
+    set_formula(std::move(formula));
+  }
+
+  double curved_gain(int column, int predictor) const {
+    double gain = 0;
+    for (const CurvedTerm& term : curves_[column]) {
+      if (term.feature.reads(predictor)) gain += term.gain;
+    }
+    return gain;
+  }
+
+  // The numeric column that curves most in this one, and more than this one does in it.
+  const Formula* find_response(int column, const std::vector<Conditional>& usual) const {
+    const Formula* response = nullptr;
+    double best = tune("CURVED", least_curved_gain);
+    for (const int other : predictors_[column]) {
+      const double gain = curved_gain(other, column);
+      if (usual[other].formula.family != Family::linear || gain <= best ||
+          gain <= curved_gain(column, other)) {
+        continue;
+      }
+      best = gain;
+      response = &usual[other].formula;
+    }
+    return response;
+  }
+
+  void choose_conditionals() {
+    const std::vector<Conditional> usual = plan_.conditionals;
+    std::optional<RowSpace> space;
+    if (width_ <= most_columns_for_neighbours) {
+      space.emplace(state_.chain().data(), rows_, plan_.profiles, plan_.normals, state_.context());
+    }
+    for_columns([&](int column, Random& random) {
+      Conditional& chosen = plan_.conditionals[column];
+      if (has_regression(column)) {
+        chosen = choose_noise(usual[column], find_response(column, usual),
+                              {predictors_[column], state_, space ? &*space : nullptr}, random);
+      }
+      chosen.nestings = find_nestings(column, predictors_[column], state_);
+      plan_.pilot[column] = {};
+      // No sweep visits a complete column, and the table that is filled may be longer than this.
+      if (rows_[column].fill.empty()) fit_column(chosen, plan_.pilot[column], state_, random);
+    });
+    if (plan_.has_neighbours()) neighbours_ = space->search_all();
+    for (Parameters& parameters : plan_.pilot) parameters.neighbours = &neighbours_;
+  }
+
+  DrawPlan& plan_;
+  int width_;
+  Plan rows_;
+  ScaledChain state_;
+  Random random_;
+  std::vector<std::vector<int>> predictors_;
+  std::vector<Formula> lines_;  // with scales, and without curves
+  std::vector<std::vector<CurvedTerm>> curves_;
+  Neighbours neighbours_;
+};
+
+}  // namespace
+
+Views DrawPlan::views() const {
+  Views views{std::vector<unsigned>(conditionals.size())};
+  for (const Conditional& conditional : conditionals) conditional.mark(views);
+  for (const JointNormal& normal : normals) normal.basis.mark(views);
+  return views;
+}
+
+bool DrawPlan::has_neighbours() const {
+  return std::any_of(conditionals.begin(), conditionals.end(),
+                     [](const Conditional& own) { return own.noise.has_neighbours(); });
+}
+
+DrawPlan plan_draws(const Table& table, const std::vector<Support>& supports, const RowTerms& terms,
+                    const Random& random, Context& context) {
+  context.expect(static_cast<double>(column_stages) * table.width());
+  DrawPlan plan;
+  plan.profiles = make_profiles(table, supports, context);
+  Pilot(table, terms, random, plan, context).run();
+  for (Parameters& parameters : plan.pilot) parameters.neighbours = nullptr;
+  return plan;
+}
+
+}  // namespace infill

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/draws/conditional.h"
+#include "core/draws/joint_normal.h"
+
+namespace infill {
+
+// All that is chosen once for a table, and shared by its imputations.
+struct DrawPlan {
+  Profiles profiles;
+  std::vector<Conditional> conditionals;
+  std::vector<JointNormal> normals;
+  std::vector<Parameters> pilot;  // the last parameters of the chain that tried the plan out
+
+  // How often a chain draws the normals' parameters before it starts.
+  std::int32_t start_rounds = 0;
+  // How often it draws each column's parameters.
+  std::int32_t sweeps = 0;
+  // By column: how often more it draws the cells in each sweep, because they move slowly.
+  std::vector<std::int32_t> extra_passes;
+
+  Views views() const;
+  bool has_neighbours() const;
+};
+
+// Every column must have an observed cell. `supports` has an entry for each.
+DrawPlan plan_draws(const Table& table, const std::vector<Support>& supports, const RowTerms& terms,
+                    const Random& random, Context& context);
+
+}  // namespace infill

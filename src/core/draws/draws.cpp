@@ -1,0 +1,108 @@
+#include "core/draws/draws.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "core/draws/stored_plan.h"
+#include "core/draws/visits.h"
+#include "core/impute/row_blocks.h"
+
+namespace infill {
+namespace {
+
+// New rows do not depend on each other, so each block of them is a chain of its own.
+constexpr int rows_per_chain = 4096;
+
+void draw_from_normals(const std::vector<JointNormal>& normals, ScaledChain& state,
+                       Random& random) {
+  for (const JointNormal& normal : normals) draw_from_normal(normal, state, random);
+}
+
+void redraw_all(const DrawPlan& plan, const std::vector<Parameters>& parameters, ScaledChain& state,
+                Random& random) {
+  for (const int column : visit_order(state)) {
+    redraw_cells(plan.conditionals[column], parameters[column], state, random);
+  }
+}
+
+// The pilot's conditionals put back what the normals cannot hold, before anything is fitted.
+void start_chain(const DrawPlan& plan, const std::vector<Parameters>& pilot, ScaledChain& state, Random& random) {
+  draw_from_normals(plan.normals, state, random);
+  std::vector<JointNormal> normals = plan.start_rounds > 0 ? plan.normals : std::vector<JointNormal>();
+  for (int round = 0; round < plan.start_rounds; ++round) {
+    for (JointNormal& normal : normals) fit_normal(normal, state, Uncertainty::bootstrap, random);
+    draw_from_normals(normals, state, random);
+  }
+  redraw_all(plan, pilot, state, random);
+}
+
+void record_means(const Fills& fills, std::vector<double>& means) {
+  for (const ColumnFills& column : fills) {
+    const double total = std::accumulate(column.values.begin(), column.values.end(), 0.0);
+    means.push_back(total / static_cast<double>(column.values.size()));
+  }
+}
+
+Imputation run_chain(const DrawPlan& plan, const Neighbours& neighbours, ScaledChain& state, Random random) {
+  std::vector<Parameters> parameters = plan.pilot;
+  for (Parameters& own : parameters) own.neighbours = &neighbours;
+  add_visits(plan.conditionals, plan.extra_passes, parameters, state);
+  start_chain(plan, parameters, state, random);
+  Imputation imputation;
+  for (int sweep = 0; sweep < plan.sweeps; ++sweep) {
+    state.chain().sweep(state.context());
+    record_means(state.chain().fills(), imputation.means);
+    state.context().advance();
+  }
+  // New rows may lack what this table has in full.
+  for (int column = 0; column < state.table().width(); ++column) {
+    if (!state.chain().rows(column).fill.empty()) continue;
+    fit_column(plan.conditionals[column], parameters[column], state, random);
+  }
+  imputation.fills = state.chain().fills();
+  imputation.parameters = write_parameters(plan, parameters);
+  return imputation;
+}
+
+}  // namespace
+
+std::vector<Imputation> draw_imputations(const DrawPlan& plan, const Table& table,
+                                         const RowTerms& terms, const std::vector<Random>& streams,
+                                         Context& context) {
+  const Plan rows = plan_for_gaps(table);
+  const Views views = plan.views();
+  Neighbours neighbours;
+  if (plan.has_neighbours()) {
+    neighbours = RowSpace(table, rows, plan.profiles, plan.normals, context).search_all();
+  }
+  std::vector<Imputation> imputations(streams.size());
+  context.expect(static_cast<double>(streams.size()) * plan.sweeps);
+  context.parallel_for(static_cast<int>(streams.size()), [&](int index, int /*worker*/) {
+    ScaledChain state(table, rows, plan.profiles, terms, views, streams[index].stream(0), context);
+    imputations[index] = run_chain(plan, neighbours, state, streams[index].stream(1));
+  });
+  return imputations;
+}
+
+Fills draw_new_rows(const DrawPlan& plan, Span<std::uint8_t> parameters, const Table& table,
+                    const Random& random, Context& context) {
+  const std::vector<Parameters> stored = read_parameters(parameters, plan, table);
+  const Views views = plan.views();
+  const RowTerms terms;
+  const int slowest = *std::max_element(plan.extra_passes.begin(), plan.extra_passes.end());
+  context.expect(table.rows);
+  return fill_row_blocks(table, rows_per_chain, context, [&](const Table& block, int index) {
+    const Plan rows = plan_for_gaps(block);
+    Random stream = random.stream(index);
+    ScaledChain state(block, rows, plan.profiles, terms, views, stream, context);
+    draw_from_normals(plan.normals, state, stream);
+    for (int pass = 0; pass <= plan.sweeps * (1 + slowest); ++pass) {
+      redraw_all(plan, stored, state, stream);
+    }
+    context.advance(block.rows);
+    return state.chain().fills();
+  });
+}
+
+}  // namespace infill

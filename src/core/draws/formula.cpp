@@ -1,0 +1,188 @@
+#include "core/draws/formula.h"
+
+#include <cmath>
+#include <utility>
+
+#include "core/regress/likelihood.h"
+
+namespace infill {
+namespace {
+
+// Cells are single precision, so a smaller share of the diagonal would fit their rounding.
+constexpr double least_ridge = 1e-9;
+constexpr double intercept_variance = 100;
+// A wider random centre would throw a separated class to either side of its data.
+constexpr double widest_odds_centre = 1.5;
+constexpr double newton_tolerance = 0.05;
+// A categorical fit holds its whole design, and a probability for each row and class.
+constexpr int most_categorical_rows = 250000;
+constexpr int most_probabilities = 1 << 25;
+
+std::vector<double> variances_by_feature(const Formula& formula, const Layout& layout) {
+  std::vector<double> variances{intercept_variance};
+  for (int term = 0; term < layout.term_count(); ++term) {
+    variances.insert(variances.end(), layout.terms[term].width(), formula.prior_variances[term]);
+  }
+  return variances;
+}
+
+// A row's offset for one output of a model.
+double offset_of(const double* offsets, int row, const Regression& model, int output) {
+  const bool is_reference = model.family == Family::multinomial && model.classes[output] == 0;
+  return offsets == nullptr || is_reference ? 0 : offsets[row];
+}
+
+// The normal equations of a linear regression, with its prior. The response is a feature of the
+// cross-products, after the other dense ones, so it is left out of every result.
+class NormalEquations {
+ public:
+  NormalEquations(const Formula& formula, const ScaledChain& state, const WeightedRows& sample,
+                  const Layout& layout)
+      : response_(layout.dense),
+        products_(cross_products(formula.basis, state, sample.rows, sample.weights,
+                                 {responses(formula, state, sample.rows)})),
+        variances_(variances_by_feature(formula, layout)),
+        penalties_(layout.width + 1),
+        right_(layout.width + 1) {
+    variances_.insert(variances_.begin() + response_, 0);
+    // In reverse, so that the largest factor comes first and costs next to nothing.
+    for (int feature = layout.width; feature >= 0; --feature) {
+      if (feature == response_) continue;
+      order_.push_back(feature);
+      double& diagonal = products_.at(feature, feature);
+      penalties_[feature] = least_ridge * (diagonal + 1);
+      if (feature > 0) penalties_[feature] += formula.noise_variance / variances_[feature];
+      diagonal += penalties_[feature];
+      right_[feature] = products_.at(feature, response_);
+    }
+  }
+
+  void move_prior(Random& random) {
+    for (const int feature : order_) {
+      right_[feature] += penalties_[feature] * std::sqrt(variances_[feature]) * random.normal();
+    }
+  }
+
+  void solve(double degrees, bool draws, Regression& model, Random& random, Context& context) {
+    const Cholesky factor(products_, order_, std::vector<double>(right_.size()), context);
+    std::vector<double> coefficients = factor.solve(right_);
+    const double rest = std::max(products_.at(0, 0) - degrees, 1.0);
+    model.deviation =
+        std::sqrt(residual_squares(coefficients) / (draws ? random.chi_square(rest) : rest));
+    if (draws) {
+      std::vector<double> noise(order_.size());
+      for (double& value : noise) value = model.deviation * random.normal();
+      noise = factor.solve_upper(std::move(noise), right_.size());
+      for (const int feature : order_) coefficients[feature] += noise[feature];
+    }
+    coefficients.erase(coefficients.begin() + response_);
+    model.coefficients = std::move(coefficients);
+  }
+
+ private:
+  static std::vector<double> responses(const Formula& formula, const ScaledChain& state,
+                                       const std::vector<int>& rows) {
+    const float* values = state.values(formula.column, formula.scale);
+    const double* offsets = state.terms().offsets_of(formula.column);
+    std::vector<double> result(rows.size());
+    std::transform(rows.begin(), rows.end(), result.begin(),
+                   [&](int row) { return values[row] - (offsets != nullptr ? offsets[row] : 0); });
+    return result;
+  }
+
+  double residual_squares(const std::vector<double>& coefficients) const {
+    double squares = products_.at(response_, response_);
+    for (const int feature : order_) {
+      const double own = coefficients[feature];
+      squares += own * (right_[feature] - 2 * products_.at(feature, response_) -
+                        penalties_[feature] * own);
+    }
+    return std::max(squares, 0.0);
+  }
+
+  int response_;
+  SymmetricMatrix products_;
+  std::vector<double> variances_;
+  std::vector<double> penalties_;
+  std::vector<double> right_;
+  std::vector<int> order_;
+};
+
+void fit_classes(const Formula& formula, const ScaledChain& state, const WeightedRows& all,
+                 Uncertainty uncertainty, Regression& model, Random& random) {
+  const Column& response = state.table().columns[formula.column];
+  const int most = std::min(most_categorical_rows, most_probabilities / padded(response.levels));
+  auto [rows, weights, rule] = at_most(most, all, random);
+  Likelihood likelihood =
+      start_likelihood(make_design(formula.basis, model.layout, state, {rows.data(), rows.size()}),
+                       response, rows, std::move(weights), model);
+  if (model.class_count() == 1) return;
+  likelihood.tolerance = newton_tolerance;
+  for (const double variance : variances_by_feature(formula, model.layout)) {
+    const bool moves = uncertainty != Uncertainty::none && !likelihood.precisions.empty();
+    const double deviation = std::min(std::sqrt(variance), widest_odds_centre);
+    likelihood.precisions.push_back(1 / variance);
+    for (int output = 0; output < model.outputs(); ++output) {
+      likelihood.centres.push_back(moves ? deviation * random.normal() : 0);
+    }
+  }
+  const double* offsets = state.terms().offsets_of(formula.column);
+  for (std::size_t index = 0; offsets != nullptr && index < rows.size(); ++index) {
+    for (int output = 0; output < model.outputs(); ++output) {
+      likelihood.offsets.push_back(offset_of(offsets, rows[index], model, output));
+    }
+  }
+  maximise(likelihood, model, state.context());
+}
+
+}  // namespace
+
+WeightedRows weigh_rows(std::vector<int> rows, const ScaledChain& state, Uncertainty uncertainty,
+                        Random& random) {
+  std::optional<Random> bootstrap;
+  if (uncertainty == Uncertainty::bootstrap) bootstrap.emplace(random.bits());
+  return weigh_rows(std::move(rows), {state.terms().weights, bootstrap});
+}
+
+void fit_formula(const Formula& formula, const ScaledChain& state, const WeightedRows& sample,
+                 Uncertainty uncertainty, Regression& model, Random& random) {
+  model.family = formula.family;
+  model.layout = formula.basis.layout(state.table());
+  if (formula.family != Family::linear) {
+    return fit_classes(formula, state, sample, uncertainty, model, random);
+  }
+  NormalEquations equations(formula, state, sample, model.layout);
+  if (uncertainty == Uncertainty::bootstrap) equations.move_prior(random);
+  equations.solve(formula.degrees, uncertainty == Uncertainty::normal, model, random,
+                  state.context());
+}
+
+std::vector<double> predict_scores(const Formula& formula, const Regression& model,
+                                   const ScaledChain& state, const std::vector<int>& rows) {
+  const int outputs = model.outputs();
+  std::vector<double> scores;
+  scores.reserve(rows.size() * outputs);
+  for_design_blocks(formula.basis, model.layout, state, rows,
+                    [&](const Design& design, std::size_t /*first*/) {
+                      const std::vector<double> own = multiply(design, model.coefficients, outputs);
+                      scores.insert(scores.end(), own.begin(), own.end());
+                    });
+  const double* offsets = state.terms().offsets_of(formula.column);
+  for (std::size_t index = 0; offsets != nullptr && index < scores.size(); ++index) {
+    scores[index] += offset_of(offsets, rows[index / outputs], model, index % outputs);
+  }
+  return scores;
+}
+
+std::vector<double> predict_probabilities(const Formula& formula, const Regression& model,
+                                          const ScaledChain& state, const std::vector<int>& rows) {
+  const std::vector<double> scores = predict_scores(formula, model, state, rows);
+  std::vector<double> probabilities(rows.size() * model.class_count());
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    model.probabilities(&scores[index * model.outputs()],
+                        &probabilities[index * model.class_count()]);
+  }
+  return probabilities;
+}
+
+}  // namespace infill

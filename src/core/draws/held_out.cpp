@@ -1,0 +1,150 @@
+#include "core/draws/held_out.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/draws/leaves.h"
+#include "core/draws/noise.h"
+#include "core/draws/response.h"
+#include "core/draws/tune.h"
+
+namespace infill {
+namespace {
+
+constexpr std::size_t folds = 4;
+constexpr std::size_t enough_cells = 400;
+constexpr std::size_t most_cells = 600;
+// Each cell gets this many draws from each of this many trees.
+constexpr int batches = 3;
+constexpr int batch_draws = 3;
+constexpr int response_proposals = 24;
+
+// E d(X, y) - E d(X, X') / 2 (Gneiting and Raftery, 2007). X and X' come from different batches, so
+// that the score is that of all trees together.
+double kernel_score(const float* draws, float truth, bool categorical) {
+  const auto distance = [&](float first, float second) {
+    return categorical ? static_cast<float>(first != second) : std::abs(first - second);
+  };
+  constexpr int count = batches * batch_draws;
+  float misses = 0;
+  float spread = 0;
+  for (int first = 0; first < count; ++first) {
+    misses += distance(draws[first], truth);
+    for (int second = 0; second < first / batch_draws * batch_draws; ++second) {
+      spread += distance(draws[first], draws[second]);
+    }
+  }
+  return (misses - spread / (count - batch_draws)) / count;
+}
+
+// One split of a column's observed rows. Neighbouring rivals share what they can.
+class Fold {
+ public:
+  Fold(std::vector<int> training, std::vector<int> held, const Surroundings& around, Random& random)
+      : sample_(weigh_rows(std::move(training), around.state, Uncertainty::none, random)),
+        held_(std::move(held)),
+        around_(around),
+        state_(around.state),
+        random_(random) {}
+
+  void add_losses(Conditional& conditional, std::vector<double>& losses) {
+    prepare(conditional);
+    const Formula& formula = conditional.formula;
+    std::vector<float> draws(held_.size() * batches * batch_draws);
+    for (int batch = 0; batch < batches; ++batch) {
+      const std::vector<double> values = draw_batch(conditional, batch);
+      for (std::size_t index = 0; index < values.size(); ++index) {
+        draws[(index / batch_draws * batches + batch) * batch_draws + index % batch_draws] =
+            state_.scaled(formula.column, formula.scale, values[index]);
+      }
+    }
+    const float* truth = state_.values(formula.column, formula.scale);
+    for (std::size_t cell = 0; cell < held_.size(); ++cell) {
+      losses.push_back(kernel_score(&draws[cell * batches * batch_draws], truth[held_[cell]],
+                                    formula.family != Family::linear));
+    }
+    last_ = &conditional;
+  }
+
+ private:
+  void prepare(Conditional& conditional) {
+    const Formula& formula = conditional.formula;
+    if (last_ == nullptr || conditional.response || last_->formula.family != formula.family) {
+      parameters_ = {};
+      parameters_.weights = sample_.rule;
+      parameters_.neighbours = &neighbours_;
+      fit_formula(formula, state_, sample_, Uncertainty::none, parameters_.regression, random_);
+      means_ = predict_means(conditional, parameters_, state_, sample_.rows);
+    }
+    if (conditional.response) fit_response(*conditional.response);
+    if (conditional.noise.has_neighbours() && neighbours_.empty()) {
+      neighbours_ = around_.space->search(held_, sample_.rows, formula.column);
+    }
+    if (conditional.noise.source != DonorSource::leaf) return;
+    conditional.forest = last_ != nullptr && last_->noise.source == DonorSource::leaf
+                             ? std::move(last_->forest)
+                             : grow_donor_trees(conditional, around_.predictors, batches, state_,
+                                                sample_.rows, means_, random_);
+  }
+
+  // On the rows of the proposal, so that Bayes' rule joins the two however those were selected.
+  void fit_response(const Formula& response) {
+    fit_formula(response, state_, sample_, Uncertainty::none, parameters_.response, random_);
+  }
+
+  std::vector<double> draw_batch(const Conditional& conditional, int batch) {
+    parameters_.tree = batch;
+    if (conditional.has_pool() && (batch == 0 || conditional.noise.source == DonorSource::leaf)) {
+      parameters_.donors = gather_donors(conditional, batch, state_, sample_, means_);
+    }
+    if (!conditional.response) {
+      return propose_values(conditional, parameters_, state_, held_, batch_draws, random_);
+    }
+    // A cell's current value is the truth, so unlike in a chain it may not compete.
+    const std::vector<double> candidates =
+        propose_values(conditional, parameters_, state_, held_, response_proposals, random_);
+    ResponseLikelihood likelihood(*conditional.response, parameters_.response,
+                                  conditional.formula.column, state_, held_);
+    std::vector<double> values;
+    for (int cell = 0; cell < static_cast<int>(held_.size()); ++cell) {
+      const double* own = &candidates[cell * response_proposals];
+      const std::vector<double>& weights = likelihood.weigh(cell, own, response_proposals);
+      for (int draw = 0; draw < batch_draws; ++draw) {
+        values.push_back(own[random_.category(weights.data(), response_proposals)]);
+      }
+    }
+    return values;
+  }
+
+  WeightedRows sample_;
+  std::vector<int> held_;
+  const Surroundings& around_;
+  const ScaledChain& state_;
+  Random& random_;
+  Conditional* last_ = nullptr;
+  Neighbours neighbours_;
+  Parameters parameters_;
+  std::vector<double> means_;  // of the training rows
+};
+
+}  // namespace
+
+std::vector<std::vector<double>> held_out_losses(std::vector<Conditional> rivals,
+                                                 const Surroundings& around, Random& random) {
+  std::vector<int> rows = around.state.chain().rows(rivals.front().formula.column).fit;
+  random.shuffle(rows);
+  const std::size_t size = std::min(rows.size() / folds, most_cells);
+  std::vector<std::vector<double>> losses(rivals.size());
+  for (std::size_t done = 0; done < folds && done * size < enough_cells; ++done) {
+    const auto split = rows.begin() + static_cast<std::ptrdiff_t>(size);
+    Fold fold({split, rows.end()}, {rows.begin(), split}, around, random);
+    for (std::size_t index = 0; index < rivals.size(); ++index) {
+      fold.add_losses(rivals[index], losses[index]);
+    }
+    std::rotate(rows.begin(), split, rows.end());
+  }
+  return losses;
+}
+
+}  // namespace infill

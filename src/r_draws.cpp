@@ -1,0 +1,119 @@
+#include <stdexcept>
+#include <utility>
+#include <vector>
+
+#include "core/draws/draws.h"
+#include "core/draws/stored_plan.h"
+#include "r_convert.h"
+
+// R/sampler.R calls these, and R/table.R describes a table's `support`, `weights` and `offsets`.
+
+using namespace infill;
+
+namespace {
+
+std::vector<Support> as_supports(const Rcpp::List& table, int width) {
+  const auto list = field<Rcpp::List>(table, "support");
+  const auto zero = field<std::vector<double>>(list, "zero");
+  const auto one = field<std::vector<double>>(list, "one");
+  const auto step = field<std::vector<double>>(list, "step");
+  const auto anchor = field<std::vector<double>>(list, "anchor");
+  const auto codes = field<Rcpp::List>(list, "codes");
+  std::vector<Support> supports;
+  for (int column = 0; column < width; ++column) {
+    supports.push_back({zero.at(column), one.at(column), step.at(column), anchor.at(column), {}});
+    SEXP own = codes.at(column);
+    if (own != R_NilValue) supports.back().codes = Rcpp::as<std::vector<double>>(own);
+  }
+  return supports;
+}
+
+// Null if the table has no such part.
+const double* optional_numbers(const Rcpp::List& table, const char* name, R_xlen_t size) {
+  if (!table.containsElementNamed(name)) return nullptr;
+  SEXP numbers = table[name];
+  if (TYPEOF(numbers) != REALSXP || Rf_xlength(numbers) != size) {
+    throw std::invalid_argument("An encoded table has parts that do not match.");
+  }
+  return REAL(numbers);
+}
+
+RowTerms as_row_terms(const Rcpp::List& table, const Table& view) {
+  const R_xlen_t rows = view.rows;
+  RowTerms terms{optional_numbers(table, "weights", rows), {}};
+  const double* offsets = optional_numbers(table, "offsets", rows * view.width());
+  for (int column = 0; offsets != nullptr && column < view.width(); ++column) {
+    terms.offsets.push_back(offsets + column * rows);
+  }
+  return terms;
+}
+
+// A vector for each part of the conditionals, with codes that count from 1.
+Rcpp::List describe(const DrawPlan& plan) {
+  const auto each = [&](const auto& part) {
+    Rcpp::NumericVector values(static_cast<R_xlen_t>(plan.conditionals.size()));
+    std::transform(plan.conditionals.begin(), plan.conditionals.end(), values.begin(), part);
+    return values;
+  };
+  using Own = const Conditional&;
+  const auto link = [&](Own own) {
+    const std::vector<Scale>& scales = plan.profiles[own.formula.column].scales;
+    return scales.empty() ? 1 : static_cast<int>(scales[own.formula.scale].link) + 1;
+  };
+  const auto curves = [](Own own) {
+    const std::vector<Feature>& features = own.formula.basis.features;
+    return std::count_if(features.begin(), features.end(),
+                         [](const Feature& feature) { return !feature.is_line(); });
+  };
+  const auto masses = [&](Own own) {
+    return own.noise.gift == Gift::mass_or_residual ? plan.profiles[own.formula.column].point_masses.size() : 0;
+  };
+  return Rcpp::List::create(
+      Rcpp::Named("family") = each([](Own own) { return static_cast<int>(own.formula.family) + 1; }),
+      Rcpp::Named("link") = each(link), Rcpp::Named("curves") = each(curves),
+      Rcpp::Named("source") = each([](Own own) { return static_cast<int>(own.noise.source) + 1; }),
+      Rcpp::Named("gives_value") = each([](Own own) { return own.noise.gift == Gift::value; }),
+      Rcpp::Named("masses") = each(masses),
+      Rcpp::Named("regression") = each([](Own own) { return own.has_regression(); }),
+      Rcpp::Named("response") = each([](Own own) { return own.response ? own.response->column + 1 : 0; }),
+      Rcpp::Named("passes") = plan.extra_passes);
+}
+
+}  // namespace
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_plan_draws(const Rcpp::List& table, const Rcpp::List& run) {
+  const Table view = as_table(table);
+  Context context = as_context(run);
+  const DrawPlan plan = plan_draws(view, as_supports(table, view.width()),
+                                   as_row_terms(table, view), run_random(run), context);
+  return Rcpp::List::create(Rcpp::Named("stored") = wrap_bytes(write_plan(plan)),
+                            Rcpp::Named("sweeps") = plan.sweeps,
+                            Rcpp::Named("conditionals") = describe(plan));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_draw_imputations(SEXP plan, const Rcpp::List& table,
+                                 const std::vector<double>& seeds, const Rcpp::List& run) {
+  const Table view = as_table(table);
+  Context context = as_context(run);
+  std::vector<Imputation> imputations = draw_imputations(
+      read_plan(as_bytes(plan), view), view, as_row_terms(table, view), as_streams(seeds), context);
+  Rcpp::List results(static_cast<R_xlen_t>(imputations.size()));
+  for (R_xlen_t index = 0; index < results.size(); ++index) {
+    const Imputation own = std::move(imputations[index]);
+    results[index] = Rcpp::List::create(Rcpp::Named("model") = wrap_bytes(own.parameters),
+                                        Rcpp::Named("fills") = wrap_fills(own.fills),
+                                        Rcpp::Named("means") = own.means);
+  }
+  return results;
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_draw_new_rows(SEXP plan, SEXP model, const Rcpp::List& table,
+                              const Rcpp::List& run) {
+  const Table view = as_table(table);
+  Context context = as_context(run);
+  return wrap_fills(draw_new_rows(read_plan(as_bytes(plan), view), as_bytes(model), view,
+                                  run_random(run), context));
+}
