@@ -39,11 +39,13 @@ class Random {
     double total = 0;
     for (int index = 0; index < count; ++index) total += weights[index];
     double rest = uniform() * total;
+    // Counted without a branch, which would be mispredicted.
+    int passed = 0;
     for (int index = 0; index < count - 1; ++index) {
       rest -= weights[index];
-      if (rest < 0) return index;
+      passed += static_cast<int>(!(rest < 0));
     }
-    return count - 1;
+    return passed;
   }
 
   // Moves a uniform sample of `count` items, in random order, to the front.

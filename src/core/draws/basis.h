@@ -8,6 +8,7 @@
 #include "core/base/bytes.h"
 #include "core/draws/scaled_chain.h"
 #include "core/regress/algebra.h"
+#include "core/regress/model.h"
 
 namespace infill {
 
@@ -41,8 +42,15 @@ struct Feature {
 
   bool is_product() const { return second.column >= 0; }
   bool is_line() const { return !is_product() && first.high == Atom().high; }
+  // The commonest kind: a column on its scale, as it is.
+  bool is_plain() const { return is_line() && first.centre == 0 && first.factor == 1; }
   bool reads(int column) const { return first.column == column || second.column == column; }
 };
+
+// target += coefficient * feature, for `count` rows in whole vectors. `first` and `second` are the
+// cells that its atoms read.
+void add_feature(const Feature& feature, const float* first, const float* second, float coefficient,
+                 int count, float* target);
 
 // The predictors of a regression: an intercept, features, and an effect for each level of factors.
 struct Basis {
@@ -57,6 +65,14 @@ struct Basis {
 
 Design make_design(const Basis& basis, const Layout& layout, const ScaledChain& state,
                    Span<int> rows);
+// The same, in a design of this layout that was made for as many rows or more.
+void write_design(const Basis& basis, const Layout& layout, const ScaledChain& state,
+                  Span<int> rows, Design& design);
+
+// The linear predictor of a model with one output, for every row of the table. Whole vectors of rows
+// cost less than picking out a few.
+std::vector<float> score_table(const Basis& basis, const Regression& model,
+                               const ScaledChain& state);
 
 // Fills the spare terms of a design with the entries of `responses` from `first` on.
 void write_responses(const std::vector<std::vector<double>>& responses, std::size_t first,
@@ -66,10 +82,11 @@ void write_responses(const std::vector<std::vector<double>>& responses, std::siz
 template <typename Visit>
 void for_design_blocks(const Basis& basis, const Layout& layout, const ScaledChain& state,
                        const std::vector<int>& rows, const Visit& visit) {
+  Design design(layout, static_cast<int>(std::min<std::size_t>(rows_per_block, rows.size())));
   for (std::size_t first = 0; first < rows.size(); first += rows_per_block) {
     state.context().check();
     const std::size_t count = std::min<std::size_t>(rows_per_block, rows.size() - first);
-    Design design = make_design(basis, layout, state, {&rows[first], count});
+    write_design(basis, layout, state, {&rows[first], count}, design);
     visit(design, first);
   }
 }

@@ -30,12 +30,6 @@ double window_of(double times_root, const std::vector<int>& rows) {
   return times_root / std::sqrt(static_cast<double>(rows.size()));
 }
 
-Binning bin_means(const Formula& formula, const Regression& model, const ScaledChain& state) {
-  const std::vector<double> means =
-      predict_scores(formula, model, state, state.chain().rows(formula.column).fit);
-  return choose_binning(Column{means.data()}, static_cast<int>(means.size()));
-}
-
 bool has_neighbours(int column, const Surroundings& around) {
   const ColumnRows& rows = around.state.chain().rows(column);
   return around.space != nullptr && rows.fit.size() >= rows.fill.size();
@@ -106,10 +100,9 @@ bool clearly_lower(std::vector<double> losses, const std::vector<double>& others
 void grow_kept_trees(Conditional& conditional, const Surroundings& around, Random& random) {
   const ScaledChain& state = around.state;
   const std::vector<int>& rows = state.chain().rows(conditional.formula.column).fit;
-  Parameters mode;
+  ColumnModel mode;
   if (conditional.formula.family == Family::linear) {
-    fit_formula(conditional.formula, state, weigh_rows(rows, state, Uncertainty::none, random),
-                Uncertainty::none, mode.regression, random);
+    fit_mode(conditional.formula, state, weigh_rows(rows, state), mode.regression);
   }
   conditional.forest =
       grow_donor_trees(conditional, around.predictors, kept_trees, state, rows,
@@ -125,7 +118,7 @@ Conditional default_conditional(Formula formula, const Regression& model,
   if (formula.family == Family::linear && rows.size() >= fewest_rows_for_donors) {
     const Profile& profile = state.profile(formula.column);
     const bool crowded = formula.degrees > most_degrees_a_row * static_cast<double>(rows.size());
-    conditional.mean_bins = bin_means(formula, model, state);
+    conditional.mean_bins = MeanBins::spanning(predict_scores(formula, model, state, rows));
     if (!profile.support.codes.empty() && !crowded) {
       conditional.noise = {DonorSource::near_mean, Gift::value, window_of(tune("CODEWIN", 0.5), rows)};
     } else if (!profile.point_masses.empty() || !crowded) {
@@ -156,6 +149,9 @@ Conditional choose_noise(const Conditional& usual, const Formula* response,
   const std::vector<std::vector<double>> losses = held_out_losses(rivals, around, random);
   std::size_t best = 0;
   for (std::size_t index = 1; index < direct; ++index) {
+    const Noise& noise = rivals[index].noise;
+    const bool blurs = noise.gift == Gift::value && noise.source >= DonorSource::leaf;
+    if (blurs && mean_of(losses[index]) > (1 - tune("BLUR", 0)) * mean_of(losses[0])) continue;
     if (mean_of(losses[index]) < mean_of(losses[best]) &&
         clearly_lower(losses[index], losses[0], tune("MARGIN", rival_margin))) {
       best = index;

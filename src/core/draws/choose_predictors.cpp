@@ -77,4 +77,21 @@ std::vector<std::vector<int>> rank_predictors(const ScaledChain& state) {
   return predictors;
 }
 
+std::vector<int> telling_rows(int column, const std::vector<int>& predictors, double least_share,
+                              const ScaledChain& state) {
+  constexpr std::size_t fewest_rows = 30;
+  constexpr std::size_t rows_per_predictor = 4;
+  std::vector<int> rows = state.chain().rows(column).fit;
+  const auto share = static_cast<std::size_t>(least_share * static_cast<double>(rows.size()));
+  const std::size_t enough = std::max(share, fewest_rows + rows_per_predictor * predictors.size());
+  for (const int predictor : predictors) {
+    std::vector<int> kept;
+    std::copy_if(rows.begin(), rows.end(), std::back_inserter(kept),
+                 [&](int row) { return !is_missing(state.chain().data().at(row, predictor)); });
+    if (kept.size() < enough) break;
+    rows = std::move(kept);
+  }
+  return rows;
+}
+
 }  // namespace infill

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "core/draws/choose_predictors.h"
 #include "core/draws/swept_matrix.h"
 #include "core/draws/tune.h"
 
@@ -17,6 +18,7 @@ constexpr int most_searched_numbers = 32;
 constexpr int most_levels_of_factor = 8;
 constexpr std::size_t most_indicators = 48;
 constexpr int most_passes = 3;
+constexpr double least_row_share = 0.25;
 
 // A relation that leaves less is exact, on whatever scale.
 constexpr double exact_variance = 1e-6;
@@ -27,22 +29,6 @@ Feature line(int column, int scale) { return {{column, scale}}; }
 
 int scale_count(const ScaledChain& state, int column) {
   return static_cast<int>(state.profile(column).scales.size());
-}
-
-// Filled predictors follow the scales that filled them, and would vote for those. So the search
-// keeps to rows in which the strongest predictors are observed, as far as enough rows remain.
-std::vector<int> telling_rows(int column, const std::vector<int>& predictors,
-                              const ScaledChain& state) {
-  std::vector<int> rows = state.chain().rows(column).fit;
-  const std::size_t enough = std::max(rows.size() / 4, 30 + 4 * predictors.size());
-  for (const int predictor : predictors) {
-    std::vector<int> kept;
-    std::copy_if(rows.begin(), rows.end(), std::back_inserter(kept),
-                 [&](int row) { return !is_missing(state.chain().data().at(row, predictor)); });
-    if (kept.size() < enough) break;
-    rows = std::move(kept);
-  }
-  return rows;
 }
 
 struct ScaleChoice {
@@ -209,7 +195,12 @@ class ScaleSearch {
       const double value = state_.table().at(rows_[row], column_);
       jacobian += scale.log_slope(std::min(std::max(value, low), high));
     }
-    return local_deviance(std::move(pairs)) - 2 * jacobian + penalty(own);
+    double total = 0, squares = 0;
+    for (const auto& [mean, residual] : pairs) { total += mean + residual; squares += (mean + residual) * (mean + residual); }
+    const double n = design_.rows;
+    const double marginal = n * std::log(squares / n - total * total / n / n + exact_variance);
+    const double left = tune("LOCAL", 1) > 0 ? local_deviance(std::move(pairs)) : n * std::log(start.matrix.at(response, response) / n + exact_variance);
+    return left - marginal + tune("LAM", 1) * (marginal - 2 * jacobian) + penalty(own);
   }
 
   const ScaledChain& state_;
@@ -257,7 +248,7 @@ Formula choose_scales(int column, const std::vector<int>& predictors, const Scal
   for (const int predictor : predictors) {
     (state.table().columns[predictor].categorical() ? factors : numbers).push_back(predictor);
   }
-  const std::vector<int> rows = telling_rows(column, predictors, state);
+  const std::vector<int> rows = telling_rows(column, predictors, least_row_share, state);
   std::vector<int> searched = numbers;
   searched.resize(std::min<std::size_t>(numbers.size(), most_searched_numbers));
   ScaleChoice choice;

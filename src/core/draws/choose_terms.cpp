@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/draws/choose_predictors.h"
 #include "core/draws/choose_scales.h"
 #include "core/draws/swept_matrix.h"
 #include "core/draws/tune.h"
@@ -210,7 +211,7 @@ class ForwardSelection {
 
 std::vector<CurvedTerm> choose_terms(const Formula& formula, const Regression& model,
                                      const std::vector<int>& predictors, const ScaledChain& state) {
-  const std::vector<int>& rows = state.chain().rows(formula.column).fit;
+  const std::vector<int> rows = telling_rows(formula.column, predictors, tune("TELL", 0.5), state);
   Basis basis{level_indicators(formula.basis.factors, state), {}};
   std::vector<Feature>& features = basis.features;
   features.insert(features.end(), formula.basis.features.begin(), formula.basis.features.end());

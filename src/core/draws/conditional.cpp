@@ -11,36 +11,33 @@
 namespace infill {
 namespace {
 
-// The values that compete under the likelihood of a response, the cell's current one among them.
-constexpr int candidate_count = 8;
-// Rows are drawn this many at a time, which bounds the memory of their probabilities.
-constexpr std::ptrdiff_t rows_per_draw = 8192;
+// The values that compete under the likelihood of a response, beside the cell's current one.
+const int candidate_count = tune("CAND", 4);
+// Rows are drawn in blocks, which hold about this many candidates or probabilities.
+constexpr std::ptrdiff_t values_per_block = 1 << 21;
 // Beside neighbours the pool serves few rows, so a sample of the donors will do.
 constexpr int fallback_donors = 500;
 
 std::vector<double> draw_given_response(const Conditional& conditional,
-                                        const Parameters& parameters, const ScaledChain& state,
+                                        const ColumnModel& parameters, const ScaledChain& state,
                                         const std::vector<int>& rows, Random& random) {
-  const int column = conditional.formula.column;
-  std::vector<double> candidates =
-      propose_values(conditional, parameters, state, rows, candidate_count, random);
-  ResponseLikelihood likelihood(*conditional.response, parameters.response, column, state, rows);
-  std::vector<double> values(rows.size());
-  for (int index = 0; index < static_cast<int>(rows.size()); ++index) {
-    // With the current value among them, the step is exact however few the candidates are.
-    double* own = &candidates[index * candidate_count];
-    own[0] = state.table().at(rows[index], column);
-    const std::vector<double>& weights = likelihood.weigh(index, own, candidate_count);
-    values[index] = own[random.category(weights.data(), candidate_count)];
-  }
-  return values;
+  return choose_candidates(*conditional.response, parameters.response, conditional.formula.column,
+                           state, rows,
+                           propose_values(conditional, parameters, state, rows, candidate_count, random),
+                           true, random);
+}
+
+// Until its chain is resampled, as the pilot never is, a regression stays at its mode.
+Uncertainty uncertainty_of(bool normal_noise, const ScaledChain& state) {
+  if (!state.is_resampled()) return Uncertainty::none;
+  return normal_noise ? Uncertainty::normal : Uncertainty::bootstrap;
 }
 
 void draw_response(const Formula& response, const ScaledChain& state, Regression& model,
                    Random& random) {
-  const std::vector<int>& rows = state.chain().rows(response.column).fit;
-  fit_formula(response, state, weigh_rows(rows, state, Uncertainty::bootstrap, random),
-              Uncertainty::bootstrap, model, random);
+  const Uncertainty uncertainty = uncertainty_of(false, state);
+  fit_formula(response, state, weigh_rows(state.chain().rows(response.column).fit, state, uncertainty),
+              uncertainty, model, random);
 }
 
 }  // namespace
@@ -55,16 +52,15 @@ void Conditional::mark(Views& views) const {
 }
 
 void draw_parameters(const Conditional& conditional, const ScaledChain& state,
-                     Parameters& parameters, Random& random) {
+                     ColumnModel& parameters, Random& random) {
   const Formula& formula = conditional.formula;
   const bool normal =
       conditional.noise.source == DonorSource::none && formula.family == Family::linear;
-  const Uncertainty uncertainty = normal ? Uncertainty::normal : Uncertainty::bootstrap;
+  const Uncertainty uncertainty = uncertainty_of(normal, state);
   // Gaps may depend on the response, so without it the observed cells are a biased sample.
-  WeightedRows sample = weigh_rows(conditional.response ? first_numbers(state.table().rows)
+  const WeightedRows sample = weigh_rows(conditional.response ? first_numbers(state.table().rows)
                                                         : state.chain().rows(formula.column).fit,
-                                   state, uncertainty, random);
-  parameters.weights = sample.rule;
+                                   state, uncertainty);
   if (conditional.has_regression()) {
     fit_formula(formula, state, sample, uncertainty, parameters.regression, random);
   }
@@ -72,15 +68,19 @@ void draw_parameters(const Conditional& conditional, const ScaledChain& state,
   parameters.nestings = conditional.nestings;
   for (Nesting& nesting : parameters.nestings) learn_parents(nesting, state.chain().data());
   if (!conditional.has_pool()) return;
-  if (conditional.noise.has_neighbours()) sample = at_most(fallback_donors, sample, random);
+  const auto count = static_cast<int>(sample.rows.size());
+  const std::vector<int> donors = resample_rows(
+      conditional.noise.has_neighbours() ? std::min(count, fallback_donors) : count, sample, random);
   parameters.tree = random.below(static_cast<int>(conditional.forest.trees.size()));
-  parameters.donors = gather_donors(conditional, parameters.tree, state, sample,
-                                    predict_means(conditional, parameters, state, sample.rows));
+  parameters.donors = gather_donors(conditional, parameters.tree, state, donors,
+                                    predict_means(conditional, parameters, state, donors));
 }
 
-std::vector<double> draw_values(const Conditional& conditional, const Parameters& parameters,
+std::vector<double> draw_values(const Conditional& conditional, const ColumnModel& parameters,
                                 const ScaledChain& state, const std::vector<int>& rows,
                                 Random& random) {
+  const int levels = state.table().columns[conditional.formula.column].levels;
+  const std::ptrdiff_t rows_per_draw = values_per_block / std::max(levels, candidate_count);
   std::vector<double> values;
   values.reserve(rows.size());
   for (auto first = rows.begin(); first != rows.end();) {

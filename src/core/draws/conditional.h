@@ -6,6 +6,7 @@
 
 #include "core/draws/donor_pool.h"
 #include "core/draws/formula.h"
+#include "core/draws/mean_bins.h"
 #include "core/draws/neighbours.h"
 #include "core/draws/nesting.h"
 #include "core/tree/forest.h"
@@ -13,7 +14,7 @@
 // The distribution of one column given the others: a regression, and the noise around it.
 namespace infill {
 
-// Where a draw finds its donor. In the order of `donor_names` in R/sampler.R.
+// Where a draw finds its donor. In the order of `donor_names` in R/sampler-describe.R.
 enum class DonorSource : std::int32_t {
   none,       // normal noise, or a category by the regression's probabilities
   near_mean,  // among the rows with the nearest linear predictors
@@ -41,7 +42,7 @@ struct Noise {
 struct Conditional {
   Formula formula;
   Noise noise;
-  Binning mean_bins;  // of a number's linear predictor
+  MeanBins mean_bins;  // of a number's linear predictor
   // Its last predictor is the linear predictor, if the column is numeric.
   Forest forest;
   // The regression of a column that depends on this one through a curve or a product. No regression
@@ -62,24 +63,23 @@ struct Conditional {
 };
 
 // One draw of everything that a conditional leaves open.
-struct Parameters {
+struct ColumnModel {
   Regression regression;
   Regression response;
   std::int32_t tree = 0;
   DonorPool donors;
   std::vector<Nesting> nestings;
 
-  // These two belong to the rows of one table, so they are not stored, and new rows go without.
-  const Neighbours* neighbours = nullptr;
-  RowWeights weights;
+  // These belong to the rows of one table, so they are not stored, and new rows go without.
+  const NeighbourTable* neighbours = nullptr;
 };
 
 // Draws the parameters given the chain's table, starting from those that `parameters` holds.
 void draw_parameters(const Conditional& conditional, const ScaledChain& state,
-                     Parameters& parameters, Random& random);
+                     ColumnModel& parameters, Random& random);
 
 // A Gibbs step for the cells of `rows`.
-std::vector<double> draw_values(const Conditional& conditional, const Parameters& parameters,
+std::vector<double> draw_values(const Conditional& conditional, const ColumnModel& parameters,
                                 const ScaledChain& state, const std::vector<int>& rows,
                                 Random& random);
 

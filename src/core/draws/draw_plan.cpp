@@ -27,6 +27,7 @@ constexpr int tied_start_rounds = 2;
 // The share of a column's residual variance that curves in a predictor must explain before that
 // predictor is drawn through the column's regression.
 constexpr double least_curved_gain = 0.03;
+constexpr std::size_t most_gaps_a_cell = 2;
 constexpr int most_coefficients = 30000;
 constexpr int most_classes = 200;
 // The pilot's stages that visit every column, for the progress bar.
@@ -75,7 +76,7 @@ class Pilot {
     settle_normals();
     for_columns([&](int column, Random& /*random*/) { fit_line(column); });
     sweep(linear_sweeps);
-    for_columns([&](int column, Random& random) { add_curves(column, random); });
+    for_columns([&](int column, Random& /*random*/) { add_curves(column); });
     choose_conditionals();
     plan_.sweeps = sweeps_needed(plan_.conditionals, predictors_, state_);
     sweep(plan_.sweeps - linear_sweeps);
@@ -113,7 +114,7 @@ class Pilot {
     for (JointNormal& normal : plan_.normals) {
       double last = HUGE_VAL;
       for (int round = 0; round < most_normal_rounds; ++round) {
-        const double spread = fit_normal(normal, state_, Uncertainty::none, random_);
+        const double spread = fit_normal(normal, state_);
         if (std::exchange(last, spread) - spread < settled) break;
         tied = std::max(tied, draw_from_normal(normal, state_, random_));
       }
@@ -143,12 +144,11 @@ class Pilot {
     if (has_regression(column)) set_formula(lines_[column]);
   }
 
-  void add_curves(int column, Random& random) {
+  void add_curves(int column) {
     if (!has_regression(column)) return;
     Formula formula = plan_.conditionals[column].formula;
     Regression& model = plan_.pilot[column].regression;
-    fit_formula(formula, state_, weigh_rows(rows_[column].fit, state_, Uncertainty::none, random),
-                Uncertainty::none, model, random);
+    fit_mode(formula, state_, weigh_rows(rows_[column].fit, state_), model);
     curves_[column] = choose_terms(formula, model, predictors_[column], state_);
     for (const CurvedTerm& term : curves_[column]) formula.basis.features.push_back(term.feature);
     set_formula(std::move(formula));
@@ -164,12 +164,15 @@ class Pilot {
 
   // The numeric column that curves most in this one, and more than this one does in it.
   const Formula* find_response(int column, const std::vector<Conditional>& usual) const {
+    // A proposal is fitted to the column's fills too, so it would mostly repeat itself.
+    const ColumnRows& rows = rows_[column];
+    if (rows.fill.size() > most_gaps_a_cell * rows.fit.size()) return nullptr;
     const Formula* response = nullptr;
     double best = tune("CURVED", least_curved_gain);
     for (const int other : predictors_[column]) {
       const double gain = curved_gain(other, column);
       if (usual[other].formula.family != Family::linear || gain <= best ||
-          gain <= curved_gain(column, other)) {
+          gain <= tune("REV", 1) * curved_gain(column, other)) {
         continue;
       }
       best = gain;
@@ -196,7 +199,7 @@ class Pilot {
       if (rows_[column].fill.empty()) fit_column(chosen, plan_.pilot[column], state_, random);
     });
     if (plan_.has_neighbours()) neighbours_ = space->search_all();
-    for (Parameters& parameters : plan_.pilot) parameters.neighbours = &neighbours_;
+    for (ColumnModel& parameters : plan_.pilot) parameters.neighbours = &neighbours_;
   }
 
   DrawPlan& plan_;
@@ -207,7 +210,7 @@ class Pilot {
   std::vector<std::vector<int>> predictors_;
   std::vector<Formula> lines_;  // with scales, and without curves
   std::vector<std::vector<CurvedTerm>> curves_;
-  Neighbours neighbours_;
+  NeighbourTable neighbours_;
 };
 
 }  // namespace
@@ -230,7 +233,7 @@ DrawPlan plan_draws(const Table& table, const std::vector<Support>& supports, co
   DrawPlan plan;
   plan.profiles = make_profiles(table, supports, context);
   Pilot(table, terms, random, plan, context).run();
-  for (Parameters& parameters : plan.pilot) parameters.neighbours = nullptr;
+  for (ColumnModel& parameters : plan.pilot) parameters.neighbours = nullptr;
   return plan;
 }
 

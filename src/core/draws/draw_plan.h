@@ -13,7 +13,7 @@ struct DrawPlan {
   Profiles profiles;
   std::vector<Conditional> conditionals;
   std::vector<JointNormal> normals;
-  std::vector<Parameters> pilot;  // the last parameters of the chain that tried the plan out
+  std::vector<ColumnModel> pilot;  // the last parameters of the chain that tried the plan out
 
   // How often a chain draws the normals' parameters before it starts.
   std::int32_t start_rounds = 0;

@@ -112,7 +112,7 @@ void fit_classes(const Formula& formula, const ScaledChain& state, const Weighte
                  Uncertainty uncertainty, Regression& model, Random& random) {
   const Column& response = state.table().columns[formula.column];
   const int most = std::min(most_categorical_rows, most_probabilities / padded(response.levels));
-  auto [rows, weights, rule] = at_most(most, all, random);
+  auto [rows, weights] = at_most(most, all, random);
   Likelihood likelihood =
       start_likelihood(make_design(formula.basis, model.layout, state, {rows.data(), rows.size()}),
                        response, rows, std::move(weights), model);
@@ -137,11 +137,12 @@ void fit_classes(const Formula& formula, const ScaledChain& state, const Weighte
 
 }  // namespace
 
-WeightedRows weigh_rows(std::vector<int> rows, const ScaledChain& state, Uncertainty uncertainty,
-                        Random& random) {
-  std::optional<Random> bootstrap;
-  if (uncertainty == Uncertainty::bootstrap) bootstrap.emplace(random.bits());
-  return weigh_rows(std::move(rows), {state.terms().weights, bootstrap});
+WeightedRows weigh_rows(std::vector<int> rows, const ScaledChain& state, Uncertainty uncertainty) {
+  std::vector<double> weights(rows.size());
+  std::transform(rows.begin(), rows.end(), weights.begin(), [&](int row) {
+    return uncertainty == Uncertainty::bootstrap ? state.weight(row) : state.terms().weight_of(row);
+  });
+  return {std::move(rows), std::move(weights)};
 }
 
 void fit_formula(const Formula& formula, const ScaledChain& state, const WeightedRows& sample,
@@ -157,16 +158,26 @@ void fit_formula(const Formula& formula, const ScaledChain& state, const Weighte
                   state.context());
 }
 
+void fit_mode(const Formula& formula, const ScaledChain& state, const WeightedRows& sample,
+              Regression& model) {
+  Random unused(0);
+  fit_formula(formula, state, sample, Uncertainty::none, model, unused);
+}
+
 std::vector<double> predict_scores(const Formula& formula, const Regression& model,
                                    const ScaledChain& state, const std::vector<int>& rows) {
   const int outputs = model.outputs();
-  std::vector<double> scores;
-  scores.reserve(rows.size() * outputs);
-  for_design_blocks(formula.basis, model.layout, state, rows,
-                    [&](const Design& design, std::size_t /*first*/) {
-                      const std::vector<double> own = multiply(design, model.coefficients, outputs);
-                      scores.insert(scores.end(), own.begin(), own.end());
-                    });
+  std::vector<double> scores(rows.size() * outputs);
+  if (outputs == 1) {
+    const std::vector<float> all = score_table(formula.basis, model, state);
+    std::transform(rows.begin(), rows.end(), scores.begin(), [&](int row) { return all[row]; });
+  } else {
+    for_design_blocks(formula.basis, model.layout, state, rows,
+                      [&](const Design& design, std::size_t first) {
+                        const std::vector<double> own = multiply(design, model.coefficients, outputs);
+                        std::copy(own.begin(), own.end(), &scores[first * outputs]);
+                      });
+  }
   const double* offsets = state.terms().offsets_of(formula.column);
   for (std::size_t index = 0; offsets != nullptr && index < scores.size(); ++index) {
     scores[index] += offset_of(offsets, rows[index / outputs], model, index % outputs);

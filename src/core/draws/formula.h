@@ -27,13 +27,15 @@ enum class Uncertainty {
   normal      // the exact posterior of a linear regression with normal noise
 };
 
-// Under the bootstrap, the weights are random.
-WeightedRows weigh_rows(std::vector<int> rows, const ScaledChain& state, Uncertainty uncertainty,
-                        Random& random);
+// With the chain's bootstrap weights, or else with the caller's alone.
+WeightedRows weigh_rows(std::vector<int> rows, const ScaledChain& state,
+                        Uncertainty uncertainty = Uncertainty::none);
 
 // A categorical model starts from the coefficients that `model` holds.
 void fit_formula(const Formula& formula, const ScaledChain& state, const WeightedRows& sample,
                  Uncertainty uncertainty, Regression& model, Random& random);
+void fit_mode(const Formula& formula, const ScaledChain& state, const WeightedRows& sample,
+              Regression& model);
 
 // The linear predictors of the rows, with their offsets: model.outputs() for each in turn.
 std::vector<double> predict_scores(const Formula& formula, const Regression& model,

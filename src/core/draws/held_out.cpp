@@ -1,6 +1,7 @@
 #include "core/draws/held_out.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -18,14 +19,16 @@ constexpr std::size_t most_cells = 600;
 // Each cell gets this many draws from each of this many trees.
 constexpr int batches = 3;
 constexpr int batch_draws = 3;
-constexpr int response_proposals = 24;
+constexpr int response_proposals = 6;
+
+using Draws = std::array<float, std::size_t{batches} * batch_draws>;
+constexpr auto number_distance = [](float first, float second) { return std::abs(first - second); };
+constexpr auto level_distance = [](float first, float second) { return first == second ? 0.0F : 1.0F; };
 
 // E d(X, y) - E d(X, X') / 2 (Gneiting and Raftery, 2007). X and X' come from different batches, so
 // that the score is that of all trees together.
-double kernel_score(const float* draws, float truth, bool categorical) {
-  const auto distance = [&](float first, float second) {
-    return categorical ? static_cast<float>(first != second) : std::abs(first - second);
-  };
+template <typename Distance>
+double kernel_score(const Draws& draws, float truth, Distance distance) {
   constexpr int count = batches * batch_draws;
   float misses = 0;
   float spread = 0;
@@ -42,7 +45,7 @@ double kernel_score(const float* draws, float truth, bool categorical) {
 class Fold {
  public:
   Fold(std::vector<int> training, std::vector<int> held, const Surroundings& around, Random& random)
-      : sample_(weigh_rows(std::move(training), around.state, Uncertainty::none, random)),
+      : sample_(weigh_rows(std::move(training), around.state)),
         held_(std::move(held)),
         around_(around),
         state_(around.state),
@@ -51,18 +54,20 @@ class Fold {
   void add_losses(Conditional& conditional, std::vector<double>& losses) {
     prepare(conditional);
     const Formula& formula = conditional.formula;
-    std::vector<float> draws(held_.size() * batches * batch_draws);
+    const std::size_t cells = held_.size();
+    std::vector<float> draws;
     for (int batch = 0; batch < batches; ++batch) {
-      const std::vector<double> values = draw_batch(conditional, batch);
-      for (std::size_t index = 0; index < values.size(); ++index) {
-        draws[(index / batch_draws * batches + batch) * batch_draws + index % batch_draws] =
-            state_.scaled(formula.column, formula.scale, values[index]);
+      for (const double value : draw_batch(conditional, batch)) {
+        draws.push_back(state_.scaled(formula.column, formula.scale, value));
       }
     }
     const float* truth = state_.values(formula.column, formula.scale);
-    for (std::size_t cell = 0; cell < held_.size(); ++cell) {
-      losses.push_back(kernel_score(&draws[cell * batches * batch_draws], truth[held_[cell]],
-                                    formula.family != Family::linear));
+    for (std::size_t cell = 0; cell < cells; ++cell) {
+      Draws own;
+      for (std::size_t draw = 0; draw < own.size(); ++draw) own[draw] = draws[draw * cells + cell];
+      losses.push_back(formula.family == Family::linear
+                           ? kernel_score(own, truth[held_[cell]], number_distance)
+                           : kernel_score(own, truth[held_[cell]], level_distance));
     }
     last_ = &conditional;
   }
@@ -72,9 +77,8 @@ class Fold {
     const Formula& formula = conditional.formula;
     if (last_ == nullptr || conditional.response || last_->formula.family != formula.family) {
       parameters_ = {};
-      parameters_.weights = sample_.rule;
       parameters_.neighbours = &neighbours_;
-      fit_formula(formula, state_, sample_, Uncertainty::none, parameters_.regression, random_);
+      fit_mode(formula, state_, sample_, parameters_.regression);
       means_ = predict_means(conditional, parameters_, state_, sample_.rows);
     }
     if (conditional.response) fit_response(*conditional.response);
@@ -90,29 +94,24 @@ class Fold {
 
   // On the rows of the proposal, so that Bayes' rule joins the two however those were selected.
   void fit_response(const Formula& response) {
-    fit_formula(response, state_, sample_, Uncertainty::none, parameters_.response, random_);
+    fit_mode(response, state_, sample_, parameters_.response);
   }
 
   std::vector<double> draw_batch(const Conditional& conditional, int batch) {
     parameters_.tree = batch;
     if (conditional.has_pool() && (batch == 0 || conditional.noise.source == DonorSource::leaf)) {
-      parameters_.donors = gather_donors(conditional, batch, state_, sample_, means_);
+      parameters_.donors = gather_donors(conditional, batch, state_, sample_.rows, means_);
     }
     if (!conditional.response) {
       return propose_values(conditional, parameters_, state_, held_, batch_draws, random_);
     }
     // A cell's current value is the truth, so unlike in a chain it may not compete.
-    const std::vector<double> candidates =
-        propose_values(conditional, parameters_, state_, held_, response_proposals, random_);
-    ResponseLikelihood likelihood(*conditional.response, parameters_.response,
-                                  conditional.formula.column, state_, held_);
     std::vector<double> values;
-    for (int cell = 0; cell < static_cast<int>(held_.size()); ++cell) {
-      const double* own = &candidates[cell * response_proposals];
-      const std::vector<double>& weights = likelihood.weigh(cell, own, response_proposals);
-      for (int draw = 0; draw < batch_draws; ++draw) {
-        values.push_back(own[random_.category(weights.data(), response_proposals)]);
-      }
+    for (int draw = 0; draw < batch_draws; ++draw) {
+      const std::vector<double> own = choose_candidates(
+          *conditional.response, parameters_.response, conditional.formula.column, state_, held_,
+          propose_values(conditional, parameters_, state_, held_, response_proposals, random_), false, random_);
+      values.insert(values.end(), own.begin(), own.end());
     }
     return values;
   }
@@ -123,8 +122,8 @@ class Fold {
   const ScaledChain& state_;
   Random& random_;
   Conditional* last_ = nullptr;
-  Neighbours neighbours_;
-  Parameters parameters_;
+  NeighbourTable neighbours_;
+  ColumnModel parameters_;
   std::vector<double> means_;  // of the training rows
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "core/base/indices.h"
@@ -80,10 +81,12 @@ class RowSampler {
   }
 
   // `values` are the row's features, and are overwritten.
-  void draw(int row, double* values) {
+  void draw(int row, double* values, int donor = -1, const double* centre = nullptr) {
     lacking_.clear();
     missing_.clear();
-    add_scaled(normal_.means.data(), -1, size_, values);
+    donor_ = donor;
+    centre_ = donor >= 0 ? centre : normal_.means.data();
+    for (int feature = 0; feature < size_; ++feature) values[feature] -= centre_[feature];
     for (Member& member : members) {
       if (!is_missing(state_.chain().data().at(row, member.column))) continue;
       lacking_.push_back(&member);
@@ -114,7 +117,7 @@ class RowSampler {
       for (int earlier = 0; earlier < line; ++earlier) {
         const double* other = &lower_[earlier * size_];
         own[earlier] =
-            (precision[missing_[earlier]] - inner_product(own, other, earlier)) * other[earlier];
+            (precision[missing_[earlier]] - std::inner_product(own, own + earlier, other, 0.0)) * other[earlier];
         pivot -= own[earlier] * own[earlier];
         right -= own[earlier] * right_[earlier];
       }
@@ -125,10 +128,11 @@ class RowSampler {
 
   // Of the next feature, given the observed ones and those already drawn.
   double deviation() const { return lower_[next_ * size_ + next_]; }
-  double mean() const { return normal_.means[missing_[next_]] + right_[next_] * deviation(); }
+  double mean() const { return centre_[missing_[next_]] + right_[next_] * deviation(); }
 
   void settle(double value) {
-    add_scaled(&lower_[next_ * size_], normal_.means[missing_[next_]] - value, next_, right_.data());
+    const double shortfall = centre_[missing_[next_]] - value;
+    for (int line = 0; line < next_; ++line) right_[line] += shortfall * lower_[next_ * size_ + line];
     --next_;
   }
 
@@ -138,6 +142,14 @@ class RowSampler {
     const Scale& scale = profile.scales[normal_.basis.features[member.first].first.scale];
     const double given_all = 1 / normal_.precision[member.first * size_ + member.first];
     if (given_all < tied_share * deviation() * deviation()) ++member.tied;
+    if (donor_ >= 0) {
+      const double own = state_.table().at(donor_, member.column);
+      const double moved = mean();
+      const double value = scale.backward(moved + scale.forward(own) - centre_[member.first]);
+      settle(moved);
+      const bool mass = std::find(profile.point_masses.begin(), profile.point_masses.end(), own) != profile.point_masses.end();
+      return mass || !(value >= column.lower && value <= column.upper) ? own : profile.support.nearest(value);
+    }
     double scaled = mean() + (guesses_ ? 0 : deviation() * random_.normal());
     double value = scale.backward(scaled);
     if (!(value >= column.lower && value <= column.upper)) {
@@ -175,6 +187,8 @@ class RowSampler {
   std::vector<int> missing_;  // their features
   std::vector<double> lower_;
   std::vector<double> right_;
+  int donor_ = -1;
+  const double* centre_ = nullptr;
   int next_ = 0;  // features are drawn from the last to the first
 };
 
@@ -211,10 +225,9 @@ std::vector<JointNormal> lay_out_normals(const std::vector<int>& scales,
   return normals;
 }
 
-double fit_normal(JointNormal& normal, const ScaledChain& state, Uncertainty uncertainty,
-                  Random& random) {
-  const auto [rows, weights, rule] =
-      weigh_rows(first_numbers(state.table().rows), state, uncertainty, random);
+double fit_normal(JointNormal& normal, const ScaledChain& state) {
+  const auto [rows, weights] =
+      weigh_rows(first_numbers(state.table().rows), state, Uncertainty::bootstrap);
   const SymmetricMatrix products = cross_products(normal.basis, state, rows, weights, {});
   const auto size = static_cast<int>(normal.basis.features.size());
   const double crowding = std::min(size / static_cast<double>(rows.size()), 1.5);
@@ -244,6 +257,22 @@ double fit_normal(JointNormal& normal, const ScaledChain& state, Uncertainty unc
 
 double draw_from_normal(const JointNormal& normal, ScaledChain& state, Random& random) {
   return fill_gaps(normal, state, false, random);
+}
+
+void borrow_from_donors(const JointNormal& normal, const std::vector<int>& donors, ScaledChain& state, Random& random) {
+  RowSampler sampler(normal, state, false, random);
+  const Layout layout = normal.basis.layout(state.table());
+  for_design_blocks(normal.basis, layout, state,
+                    first_numbers(state.table().rows), [&](Design& design, std::size_t first) {
+                      const Design theirs = make_design(normal.basis, layout, state, {&donors[first], static_cast<std::size_t>(design.rows)});
+                      for (int row = 0; row < design.rows; ++row) {
+                        sampler.draw(static_cast<int>(first) + row,
+                                     &design.values[row * design.stride + 1], donors[first + row], theirs.values_of(row) + 1);
+                      }
+                    });
+  for (Member& member : sampler.members) {
+    if (!member.fills.empty()) state.fill(member.column, std::move(member.fills));
+  }
 }
 
 void guess_from_normal(const JointNormal& normal, ScaledChain& state, Random& random) {

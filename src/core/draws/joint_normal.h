@@ -22,12 +22,13 @@ std::vector<JointNormal> lay_out_normals(const std::vector<int>& scales,
                                          const ScaledChain& state);
 
 // Fits to the chain's filled table, and gives the log determinant of the covariance.
-double fit_normal(JointNormal& normal, const ScaledChain& state, Uncertainty uncertainty,
-                  Random& random);
+double fit_normal(JointNormal& normal, const ScaledChain& state);
 
 // Fills the gaps of its columns from the observed cells alone. Gives the largest share of a
 // column's gaps that other gaps of their rows all but decide.
 double draw_from_normal(const JointNormal& normal, ScaledChain& state, Random& random);
+
+void borrow_from_donors(const JointNormal& normal, const std::vector<int>& donors, ScaledChain& state, Random& random);
 
 // The same, with each number at its mean.
 void guess_from_normal(const JointNormal& normal, ScaledChain& state, Random& random);

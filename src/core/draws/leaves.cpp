@@ -1,6 +1,8 @@
 #include "core/draws/leaves.h"
 
 #include <algorithm>
+#include <array>
+#include <numeric>
 
 #include "core/draws/tune.h"
 
@@ -10,15 +12,16 @@ namespace {
 // A forest's predictors, with the bins of the linear predictor in place of the column's own.
 class TreeInputs {
  public:
-  TreeInputs(const Forest& forest, const Binning& mean_bins, const ScaledChain& state,
+  TreeInputs(const Forest& forest, const MeanBins& mean_bins, const ScaledChain& state,
              const std::vector<int>& rows, const std::vector<double>& means)
       : inputs_(forest, state.bins()), predictors_(inputs_.predictors()) {
     if (forest.classes > 0) return;
     bins_.resize(state.table().rows);
     for (std::size_t index = 0; index < rows.size(); ++index) {
-      bins_[rows[index]] = mean_bins.bin(means[index]);
+      bins_[rows[index]] = mean_bins(means[index]);
     }
-    predictors_.back() = {bins_.data(), mean_bins.bins(), mean_bins.edges.data()};
+    std::iota(edges_.begin(), edges_.end(), 0);
+    predictors_.back() = {bins_.data(), max_bins, edges_.data()};
   }
 
   const std::vector<Predictor>& predictors() const { return predictors_; }
@@ -27,6 +30,7 @@ class TreeInputs {
   ForestInputs inputs_;
   std::vector<Predictor> predictors_;
   std::vector<Bin> bins_;
+  std::array<double, max_bins - 1> edges_{};
 };
 
 Target tree_target(const Formula& formula, const ScaledChain& state, const std::vector<int>& rows) {

@@ -10,7 +10,7 @@ namespace infill {
 namespace {
 
 // The correlation with its start that a chain may keep.
-constexpr double memory = 0.1;
+constexpr double memory = 0.15;
 // Three sweeps also give R-hat something to go on.
 constexpr int fewest_sweeps = 3;
 constexpr int most_sweeps = 30;

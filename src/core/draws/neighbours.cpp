@@ -115,15 +115,15 @@ RowSpace::RowSpace(const Table& data, const Plan& plan, const Profiles& profiles
   }
 }
 
-Neighbours RowSpace::search(const std::vector<int>& rows, const std::vector<int>& others,
+NeighbourTable RowSpace::search(const std::vector<int>& rows, const std::vector<int>& others,
                             int ignored) const {
-  Neighbours found(static_cast<std::size_t>(data_.rows) * neighbour_count);
+  NeighbourTable found(static_cast<std::size_t>(data_.rows) * neighbour_count);
   search_into(rows, others, ignored, found);
   return found;
 }
 
 void RowSpace::search_into(const std::vector<int>& rows, const std::vector<int>& others,
-                           int ignored, Neighbours& found) const {
+                           int ignored, NeighbourTable& found) const {
   Search search(coordinates_, others);
   std::vector<Axis> axes;
   for (const int row : rows) {
@@ -166,7 +166,7 @@ void RowSpace::halve(std::vector<int>& rows, std::vector<int>& upper_half) const
   rows.erase(middle, rows.end());
 }
 
-Neighbours RowSpace::search_all() const {
+NeighbourTable RowSpace::search_all() const {
   std::vector<std::vector<int>> blocks{first_numbers(data_.rows)};
   while (blocks.back().size() > most_block_rows) {
     const auto count = static_cast<int>(blocks.size());
@@ -175,7 +175,7 @@ Neighbours RowSpace::search_all() const {
       halve(blocks[block], blocks[count + block]);
     });
   }
-  Neighbours found(static_cast<std::size_t>(data_.rows) * neighbour_count);
+  NeighbourTable found(static_cast<std::size_t>(data_.rows) * neighbour_count);
   const auto parts = static_cast<int>(blocks.back().size() / rows_per_task + 1);
   context_.parallel_for(static_cast<int>(blocks.size()) * parts, [&](int task, int /*worker*/) {
     const std::vector<int>& block = blocks[task / parts];

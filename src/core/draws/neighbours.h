@@ -16,7 +16,7 @@ struct Neighbour {
 };
 
 // neighbour_count for each row of a table in turn, the nearest first.
-using Neighbours = std::vector<Neighbour>;
+using NeighbourTable = std::vector<Neighbour>;
 
 // Distances from a row's observed cells to those of other rows, or to guesses where they have gaps.
 // No draw enters them, so one search serves all chains.
@@ -26,14 +26,14 @@ class RowSpace {
            const std::vector<JointNormal>& normals, Context& context);
 
   // For each of `rows` the nearest among `others`, without regard to column `ignored`.
-  Neighbours search(const std::vector<int>& rows, const std::vector<int>& others, int ignored) const;
+  NeighbourTable search(const std::vector<int>& rows, const std::vector<int>& others, int ignored) const;
 
   // For every row with gaps. A long table is first cut into blocks of like rows.
-  Neighbours search_all() const;
+  NeighbourTable search_all() const;
 
  private:
   void search_into(const std::vector<int>& rows, const std::vector<int>& others, int ignored,
-                   Neighbours& found) const;
+                   NeighbourTable& found) const;
   void halve(std::vector<int>& rows, std::vector<int>& upper_half) const;
 
   const Table& data_;

@@ -11,7 +11,7 @@ namespace infill {
 namespace {
 
 constexpr int fewest_near_donors = 6;
-constexpr int fewest_leaf_donors = 3;
+constexpr int fewest_leaf_donors = 1;
 // A row with fewer neighbours that hold the column turns to the pool.
 constexpr int fewest_neighbours = 4;
 // Each neighbour has this share of the chance of the one before it.
@@ -27,9 +27,7 @@ std::vector<int> donor_keys(const Conditional& conditional, int tree, const Scal
     return find_leaves(conditional, tree, state, rows, means);
   }
   std::vector<int> keys(rows.size());
-  if (conditional.noise.source == DonorSource::none) return keys;
-  std::transform(means.begin(), means.end(), keys.begin(),
-                 [&](double mean) { return conditional.mean_bins.bin(mean); });
+  std::transform(means.begin(), means.end(), keys.begin(), conditional.mean_bins);
   return keys;
 }
 
@@ -38,18 +36,27 @@ int fewest_donors(const Noise& noise, const DonorPool& donors) {
   return std::max(static_cast<int>(noise.window * donors.size()), fewest_near_donors);
 }
 
-// A fit takes a share of the noise with it, and a fit to a bootstrap sample takes it twice.
-double residual_inflation(const Formula& formula, const ScaledChain& state) {
-  const auto rows = static_cast<double>(state.chain().rows(formula.column).fit.size());
-  return std::pow(1 - std::min(formula.degrees / rows, 0.5), -tune("INFL", 1));
+// They are inflated, since a fit takes a share of the noise with it, and a fit to a bootstrap sample
+// takes it twice. A category has no `means`, and zeros for residuals.
+std::vector<float> donor_residuals(const Formula& formula, const ScaledChain& state,
+                                   const std::vector<int>& rows, const std::vector<double>& means) {
+  const auto observed = static_cast<double>(state.chain().rows(formula.column).fit.size());
+  const double inflation = 1 / (1 - std::min(formula.degrees / observed, 0.5));
+  const float* scaled = state.values(formula.column, formula.scale);
+  std::vector<float> residuals(rows.size());
+  for (std::size_t index = 0; index < means.size(); ++index) {
+    residuals[index] = static_cast<float>((scaled[rows[index]] - means[index]) * inflation);
+  }
+  return residuals;
 }
 
-// The row of a donor for each draw, or -1 where there are too few neighbours.
-std::vector<int> pick_neighbours(const Conditional& conditional, const Parameters& parameters,
+// The row of a donor for each draw, or -1 where there are too few neighbours. Empty if the noise
+// has none.
+std::vector<int> pick_neighbours(const Conditional& conditional, const ColumnModel& parameters,
                                  const ScaledChain& state, const std::vector<int>& rows,
                                  int repeats, Random& random) {
+  if (!conditional.noise.has_neighbours() || parameters.neighbours == nullptr) return {};
   std::vector<int> donors(rows.size() * repeats, -1);
-  if (!conditional.noise.has_neighbours() || parameters.neighbours == nullptr) return donors;
   const bool sharp = conditional.noise.source == DonorSource::closest_neighbour;
   const double* observed = state.chain().data().columns[conditional.formula.column].values;
   std::array<float, neighbour_count> chances{};
@@ -67,10 +74,10 @@ std::vector<int> pick_neighbours(const Conditional& conditional, const Parameter
     float decay = 1;
     for (int place = 0; place < count; ++place, decay *= tune("DECAY", neighbour_decay)) {
       const Neighbour& own = near[holders[place]];
-      chances[place] = decay * parameters.weights(own.row) / (sharp ? own.distance + floor : 1);
+      chances[place] = decay * state.weight(own.row) / (sharp ? own.distance + floor : 1);
     }
     for (int repeat = 0; repeat < repeats; ++repeat) {
-      donors[index * repeats + repeat] = near[holders[random.category(chances.data(), count)]].row;
+      donors[repeat * rows.size() + index] = near[holders[random.category(chances.data(), count)]].row;
     }
   }
   return donors;
@@ -79,7 +86,7 @@ std::vector<int> pick_neighbours(const Conditional& conditional, const Parameter
 // Draws a number on its scale, truncated to its limits.
 class NumberSampler {
  public:
-  NumberSampler(const Conditional& conditional, const Parameters& parameters,
+  NumberSampler(const Conditional& conditional, const ColumnModel& parameters,
                 const ScaledChain& state)
       : noise_(conditional.noise),
         donors_(parameters.donors),
@@ -97,10 +104,10 @@ class NumberSampler {
     }
     for (int tries = 1;; ++tries) {
       const int donor = donors_.pick(key, fewest_, random);
+      const double value = donors_.values[donor];
       const double scaled = mean + donors_.residuals[donor];
-      if (tries == most_tries || is_possible(scaled) || gives_value(donors_.values[donor])) {
-        return receive(donors_.values[donor], scaled);
-      }
+      if (gives_value(value) || tries == most_tries) return value;
+      if (is_possible(scaled)) return restore(scaled);
     }
   }
 
@@ -115,7 +122,9 @@ class NumberSampler {
   bool gives_value(double value) const {
     const std::vector<double>& masses = profile_.point_masses;
     if (noise_.gift != Gift::mass_or_residual) return noise_.gift == Gift::value;
-    return std::find(masses.begin(), masses.end(), value) != masses.end();
+    bool is_mass = false;
+    for (const double mass : masses) is_mass |= mass == value;
+    return is_mass;
   }
 
   double restore(double scaled) const {
@@ -134,60 +143,70 @@ class NumberSampler {
   int fewest_;
 };
 
-// `neighbours` has an entry for each draw.
-std::vector<double> propose_numbers(const Conditional& conditional, const Parameters& parameters,
-                                    const ScaledChain& state, const std::vector<int>& rows,
+// `neighbours` has an entry for each draw, or none at all.
+std::vector<double> propose_numbers(const Conditional& conditional, const ColumnModel& parameters,
+                                    const ScaledChain& state, const std::vector<int>& rows, int repeats,
                                     const std::vector<int>& neighbours, Random& random) {
   const Formula& formula = conditional.formula;
   const std::vector<double> means = predict_means(conditional, parameters, state, rows);
   const std::vector<int> keys = donor_keys(conditional, parameters.tree, state, rows, means);
   std::vector<int> donors;
   std::remove_copy(neighbours.begin(), neighbours.end(), std::back_inserter(donors), -1);
-  const std::vector<double> donor_means = predict_means(conditional, parameters, state, donors);
-  const double* donor_mean = donor_means.data();
-  const double inflation = residual_inflation(formula, state);
-  const float* scaled = state.values(formula.column, formula.scale);
+  const std::vector<float> residuals =
+      donor_residuals(formula, state, donors, predict_means(conditional, parameters, state, donors));
+  const float* residual = residuals.data();
   const NumberSampler sampler(conditional, parameters, state);
-  std::vector<double> values;
-  values.reserve(neighbours.size());
-  for (std::size_t index = 0; index < rows.size(); ++index) {
-    for (std::size_t left = neighbours.size() / rows.size(); left > 0; --left) {
-      const int donor = neighbours[values.size()];
-      if (donor < 0) {
-        values.push_back(sampler.draw(means[index], keys[index], random));
-        continue;
-      }
-      const double residual = (scaled[donor] - *donor_mean++) * inflation;
-      values.push_back(
-          sampler.receive(state.table().at(donor, formula.column), means[index] + residual));
+  std::vector<double> values(rows.size() * repeats);
+  for (std::size_t draw = 0; draw < values.size();) {
+    for (std::size_t index = 0; index < rows.size(); ++index, ++draw) {
+      values[draw] = donors.empty() || neighbours[draw] < 0
+                         ? sampler.draw(means[index], keys[index], random)
+                         : sampler.receive(state.table().at(neighbours[draw], formula.column),
+                                           means[index] + *residual++);
     }
   }
   return values;
 }
 
+// The level of a donor for each draw, or -1 where there is none.
+std::vector<int> donated_levels(const Conditional& conditional, const ColumnModel& parameters,
+                                const ScaledChain& state, const std::vector<int>& rows, int repeats,
+                                const std::vector<int>& neighbours, Random& random) {
+  std::vector<int> levels(rows.size() * repeats, -1);
+  for (std::size_t draw = 0; draw < neighbours.size(); ++draw) {
+    if (neighbours[draw] < 0) continue;
+    levels[draw] = static_cast<int>(state.table().at(neighbours[draw], conditional.formula.column));
+  }
+  if (conditional.noise.source != DonorSource::leaf) return levels;
+  const DonorPool& pool = parameters.donors;
+  const std::vector<int> keys = donor_keys(conditional, parameters.tree, state, rows, {});
+  for (std::size_t draw = 0; draw < levels.size(); ++draw) {
+    levels[draw] = static_cast<int>(pool.values[pool.pick(keys[draw % rows.size()], fewest_leaf_donors, random)]);
+  }
+  return levels;
+}
+
 // Draws a category from the regression or from a donor, among the levels that its row allows.
 class CategorySampler {
  public:
-  CategorySampler(const Conditional& conditional, const Parameters& parameters,
+  CategorySampler(const Conditional& conditional, const ColumnModel& parameters,
                   const ScaledChain& state, const std::vector<int>& rows)
       : noise_(conditional.noise),
         parameters_(parameters),
         table_(state.table()),
         column_(conditional.formula.column),
         rows_(rows),
-        keys_(donor_keys(conditional, parameters.tree, state, rows, {})),
         has_regression_(conditional.has_regression()),
         classes_(has_regression_ ? parameters.regression.classes : state.profile(column_).levels),
         chances_(has_regression_ ? predict_probabilities(conditional.formula, parameters.regression,
                                                          state, rows)
                                  : state.profile(column_).counts) {}
 
-  double draw(std::size_t index, int neighbour, Random& random) const {
+  double draw(std::size_t index, int gift, Random& random) const {
     const auto count = static_cast<int>(classes_.size());
     const double* chances = &chances_[has_regression_ ? index * count : 0];
-    const bool donates = noise_.source == DonorSource::leaf || neighbour >= 0;
-    const int level = donates && random.uniform() < noise_.donor_share
-                          ? donate(index, neighbour, random)
+    const int level = gift >= 0 && random.uniform() < noise_.donor_share
+                          ? gift
                           : classes_[random.category(chances, count)];
     if (allows(rows_[index], level)) return level;
     std::vector<double> allowed(count);
@@ -199,12 +218,6 @@ class CategorySampler {
   }
 
  private:
-  int donate(std::size_t index, int neighbour, Random& random) const {
-    if (neighbour >= 0) return static_cast<int>(table_.at(neighbour, column_));
-    const DonorPool& pool = parameters_.donors;
-    return static_cast<int>(pool.values[pool.pick(keys_[index], fewest_leaf_donors, random)]);
-  }
-
   bool allows(int row, int level) const {
     return std::all_of(
         parameters_.nestings.begin(), parameters_.nestings.end(),
@@ -212,11 +225,10 @@ class CategorySampler {
   }
 
   const Noise& noise_;
-  const Parameters& parameters_;
+  const ColumnModel& parameters_;
   const Table& table_;
   int column_;
   const std::vector<int>& rows_;
-  std::vector<int> keys_;
   bool has_regression_;
   const std::vector<int>& classes_;
   std::vector<double> chances_;  // of the classes: for each row, or without a regression for all
@@ -224,46 +236,37 @@ class CategorySampler {
 
 }  // namespace
 
-std::vector<double> predict_means(const Conditional& conditional, const Parameters& parameters,
+std::vector<double> predict_means(const Conditional& conditional, const ColumnModel& parameters,
                                   const ScaledChain& state, const std::vector<int>& rows) {
-  if (conditional.formula.family != Family::linear) return {};
+  if (conditional.formula.family != Family::linear || rows.empty()) return {};
   return predict_scores(conditional.formula, parameters.regression, state, rows);
 }
 
 int count_keys(const Conditional& conditional, int tree) {
-  if (conditional.noise.source != DonorSource::leaf) return conditional.mean_bins.bins();
+  if (conditional.noise.source != DonorSource::leaf) return max_bins;
   return static_cast<int>(conditional.forest.trees[tree].nodes.size() / 2 + 1);
 }
 
 DonorPool gather_donors(const Conditional& conditional, int tree, const ScaledChain& state,
-                        const WeightedRows& sample, const std::vector<double>& means) {
+                        const std::vector<int>& rows, const std::vector<double>& means) {
   const Formula& formula = conditional.formula;
-  const std::vector<int>& rows = sample.rows;
-  std::vector<double> values(rows.size());
-  std::transform(rows.begin(), rows.end(), values.begin(),
-                 [&](int row) { return state.table().at(row, formula.column); });
-  const double inflation = residual_inflation(formula, state);
-  const float* scaled = state.values(formula.column, formula.scale);
-  std::vector<float> residuals(rows.size());
-  for (std::size_t index = 0; index < means.size(); ++index) {
-    residuals[index] = static_cast<float>((scaled[rows[index]] - means[index]) * inflation);
-  }
   return make_pool(count_keys(conditional, tree), donor_keys(conditional, tree, state, rows, means),
-                   values, residuals, sample.weights);
+                   state.cells(formula.column, rows), donor_residuals(formula, state, rows, means));
 }
 
-std::vector<double> propose_values(const Conditional& conditional, const Parameters& parameters,
+std::vector<double> propose_values(const Conditional& conditional, const ColumnModel& parameters,
                                    const ScaledChain& state, const std::vector<int>& rows,
                                    int repeats, Random& random) {
   const std::vector<int> neighbours =
       pick_neighbours(conditional, parameters, state, rows, repeats, random);
   if (conditional.formula.family == Family::linear) {
-    return propose_numbers(conditional, parameters, state, rows, neighbours, random);
+    return propose_numbers(conditional, parameters, state, rows, repeats, neighbours, random);
   }
   const CategorySampler sampler(conditional, parameters, state, rows);
-  std::vector<double> values(neighbours.size());
+  const std::vector<int> gifts = donated_levels(conditional, parameters, state, rows, repeats, neighbours, random);
+  std::vector<double> values(gifts.size());
   for (std::size_t draw = 0; draw < values.size(); ++draw) {
-    values[draw] = sampler.draw(draw / repeats, neighbours[draw], random);
+    values[draw] = sampler.draw(draw % rows.size(), gifts[draw], random);
   }
   return values;
 }

@@ -1,47 +1,37 @@
 #include "core/draws/row_weights.h"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
-#include <utility>
+#include <numeric>
 
 namespace infill {
-namespace {
-
-// Quantiles of the exponential distribution. A look-up is several times as fast as a logarithm.
-const double* exponential_quantiles() {
-  static const auto quantiles = [] {
-    std::array<double, 1U << RowWeights::bits> table{};
-    for (std::size_t index = 0; index < table.size(); ++index) {
-      table[index] = -std::log((static_cast<double>(index) + 0.5) / table.size());
-    }
-    return table;
-  }();
-  return quantiles.data();
-}
-
-}  // namespace
-
-RowWeights::RowWeights(const double* given, std::optional<Random> bootstrap)
-    : given_(given),
-      quantiles_(bootstrap ? exponential_quantiles() : nullptr),
-      stream_(bootstrap.value_or(Random(0))) {}
-
-WeightedRows weigh_rows(std::vector<int> rows, const RowWeights& rule) {
-  std::vector<double> weights(rows.size());
-  std::transform(rows.begin(), rows.end(), weights.begin(), rule);
-  return {std::move(rows), std::move(weights), rule};
-}
 
 WeightedRows at_most(int count, const WeightedRows& sample, Random& random) {
   if (static_cast<int>(sample.rows.size()) <= count) return sample;
   const double step = static_cast<double>(sample.rows.size()) / count;
-  std::vector<int> rows(count);
+  WeightedRows fewer;
   for (int index = 0; index < count; ++index) {
-    const auto place = static_cast<std::size_t>((index + random.uniform()) * step);
-    rows[index] = sample.rows[std::min(place, sample.rows.size() - 1)];
+    const auto place = std::min(static_cast<std::size_t>((index + random.uniform()) * step),
+                                sample.rows.size() - 1);
+    fewer.rows.push_back(sample.rows[place]);
+    fewer.weights.push_back(sample.weights[place]);
   }
-  return weigh_rows(std::move(rows), sample.rule);
+  return fewer;
+}
+
+std::vector<int> resample_rows(int count, const WeightedRows& sample, Random& random) {
+  const double total = std::accumulate(sample.weights.begin(), sample.weights.end(), 0.0);
+  // Each row marks where its copies end, and a running sum of the marks names the row of each place.
+  std::vector<int> places(count + 1);
+  const double copies_per_weight = total > 0 ? count / total : 0;
+  double reached = random.uniform();
+  for (std::size_t index = 0; index + 1 < sample.rows.size(); ++index) {
+    reached += sample.weights[index] * copies_per_weight;
+    ++places[std::min(static_cast<int>(reached), count)];
+  }
+  places.pop_back();
+  int index = 0;
+  for (int& place : places) place = sample.rows[index += place];
+  return places;
 }
 
 }  // namespace infill

@@ -7,18 +7,12 @@
 namespace infill {
 namespace {
 
-// Keeps the links finite at and beyond the ends of their domains.
-constexpr double least_argument = 1e-15;
 // A value is wild if it lies this many ranges of the other values away from them.
 constexpr double wild_gap = 3;
 // New values may pass the observed ones by this share of their range before they are held.
 constexpr double headroom = 0.25;
 // What a curve must add to the log likelihood of a column before it comes first.
 constexpr double least_gain = 3;
-
-double unit_argument(double argument) {
-  return std::clamp(argument, least_argument, 1 - least_argument);
-}
 
 // The values less the wild ones. Those are few distinct values, though each may fill many cells.
 std::pair<double, double> tame_range(const std::vector<double>& values) {
@@ -126,24 +120,6 @@ void add_curves(const std::vector<double>& values, const Support& support,
 }
 
 }  // namespace
-
-double Scale::forward(double value) const {
-  double argument = (value - origin) / width;
-  if (link == Link::log) argument = std::log(std::max(argument, least_argument));
-  if (link == Link::root) argument = std::sqrt(std::max(argument, 0.0));
-  if (link == Link::logit) argument = -std::log(1 / unit_argument(argument) - 1);
-  if (link == Link::asinh) argument = std::asinh(argument);
-  return (argument - centre) * factor;
-}
-
-double Scale::backward(double scaled) const {
-  double argument = scaled / factor + centre;
-  if (link == Link::log) argument = std::exp(argument);
-  if (link == Link::root) argument *= std::abs(argument);
-  if (link == Link::logit) argument = 1 / (1 + std::exp(-argument));
-  if (link == Link::asinh) argument = std::sinh(argument);
-  return origin + argument * width;
-}
 
 double Scale::log_slope(double value) const {
   // A root is infinitely steep at its origin, where values may lie.

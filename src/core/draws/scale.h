@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -8,8 +9,39 @@
 
 namespace infill {
 
-// In the order of `scale_names` in R/sampler.R.
+// In the order of `scale_names` in R/sampler-describe.R.
 enum class Link : std::int64_t { identity, log, root, logit, asinh };
+
+// Keeps the links finite at and beyond the ends of their domains.
+constexpr double least_argument = 1e-15;
+
+inline double unit_argument(double argument) {
+  return std::clamp(argument, least_argument, 1 - least_argument);
+}
+
+// asinh() and sinh() are written out, which is several times as fast, and as good at this precision.
+inline double apply_link(Link link, double argument) {
+  switch (link) {
+    case Link::log:
+      return std::log(std::max(argument, least_argument));
+    case Link::root:
+      return std::sqrt(std::max(argument, 0.0));
+    case Link::logit:
+      return -std::log(1 / unit_argument(argument) - 1);
+    case Link::asinh:
+      return std::copysign(std::log(std::abs(argument) + std::sqrt(argument * argument + 1)), argument);
+    default:
+      return argument;
+  }
+}
+
+inline double invert_link(Link link, double linked) {
+  if (link == Link::identity) return linked;
+  if (link == Link::root) return linked * std::abs(linked);
+  const double power = std::exp(linked);
+  if (link == Link::log) return power;
+  return link == Link::logit ? 1 / (1 + 1 / power) : (power - 1 / power) / 2;
+}
 
 // An increasing map to a scale on which a column has mean 0 and variance 1:
 // (link((value - origin) / width) - centre) * factor. A negative width mirrors the link.
@@ -23,8 +55,12 @@ struct Scale {
   double lowest = 0;
   double highest = 0;
 
-  double forward(double value) const;
-  double backward(double scaled) const;
+  double forward(double value) const {
+    return (apply_link(link, (value - origin) / width) - centre) * factor;
+  }
+  double backward(double scaled) const {
+    return origin + invert_link(link, scaled / factor + centre) * width;
+  }
   double log_slope(double value) const;
   float tamed(double value) const {
     return static_cast<float>(std::clamp(forward(value), lowest, highest));

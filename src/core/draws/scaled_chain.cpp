@@ -1,34 +1,64 @@
 #include "core/draws/scaled_chain.h"
 
+#include <cmath>
 #include <utility>
+
+#include "core/base/aligned.h"
 
 namespace infill {
 
 ScaledChain::ScaledChain(const Table& data, const Plan& plan, const Profiles& profiles,
                          const RowTerms& terms, const Views& views, Random random, Context& context)
-    : chain_(data, plan, random),
+    : plan_(plan),
+      chain_(data, plan, random),
       profiles_(profiles),
       terms_(terms),
       context_(context),
-      values_(data.width()) {
-  std::vector<Binning> binnings;
-  for (int column = 0; column < data.width(); ++column) {
-    context.check();
+      values_(data.width()),
+      weights_(data.rows) {
+  context.parallel_for(data.width(), [&](int column, int /*worker*/) {
     for (int scale = 0; scale < most_scales; ++scale) {
-      if (((views.scales[column] >> scale) & 1U) != 0) values_[column][scale].resize(data.rows);
+      if (((views.scales[column] >> scale) & 1U) == 0) continue;
+      values_[column][scale].resize(padded(data.rows));
     }
     rescale(column, plan[column].fit);
-    if (views.bins) binnings.push_back(profiles[column].binning);
-  }
-  if (views.bins) binned_.emplace(data, std::move(binnings), context);
+  });
+  for (int row = 0; row < data.rows; ++row) weights_[row] = terms.weight_of(row);
+  if (!views.bins) return;
+  std::vector<Binning> binnings;
+  for (const Profile& profile : profiles) binnings.push_back(profile.binning);
+  binned_.emplace(data, std::move(binnings), context);
+}
+
+ScaledChain::ScaledChain(const ScaledChain& unfilled, Random random)
+    : plan_(unfilled.plan_),
+      chain_(unfilled.chain_.data(), plan_, random),
+      profiles_(unfilled.profiles_),
+      terms_(unfilled.terms_),
+      context_(unfilled.context_),
+      values_(unfilled.values_),
+      binned_(unfilled.binned_),
+      weights_(unfilled.weights_) {}
+
+std::vector<double> ScaledChain::cells(int column, const std::vector<int>& rows) const {
+  const double* all = table().columns[column].values;
+  std::vector<double> picked(rows.size());
+  std::transform(rows.begin(), rows.end(), picked.begin(), [&](int row) { return all[row]; });
+  return picked;
 }
 
 void ScaledChain::fill(int column, std::vector<double> values) {
   chain_.fill(column, {std::move(values), {}});
   const std::vector<int>& rows = chain_.rows(column).fill;
   rescale(column, rows);
-  if (!binned_) return;
-  for (const int row : rows) binned_->set(row, column, table().at(row, column));
+  if (binned_) binned_->set(column, rows, chain_.fills()[column].values);
+}
+
+void ScaledChain::resample(Random& random) {
+  is_resampled_ = true;
+  for (int row = 0; row < table().rows; ++row) {
+    weights_[row] = -terms_.weight_of(row) * std::log(random.uniform());
+  }
 }
 
 void ScaledChain::rescale(int column, const std::vector<int>& rows) {

@@ -16,6 +16,7 @@ struct RowTerms {
   // odds of each level against the first.
   std::vector<const double*> offsets;
 
+  double weight_of(int row) const { return weights != nullptr ? weights[row] : 1; }
   const double* offsets_of(int column) const { return offsets.empty() ? nullptr : offsets[column]; }
 };
 
@@ -31,6 +32,8 @@ class ScaledChain {
   // All but `views` and `random` must outlive this.
   ScaledChain(const Table& data, const Plan& plan, const Profiles& profiles, const RowTerms& terms,
               const Views& views, Random random, Context& context);
+  // Another chain on the table of `unfilled`, which spares scaling it again.
+  ScaledChain(const ScaledChain& unfilled, Random random);
 
   Chain& chain() { return chain_; }
   const Chain& chain() const { return chain_; }
@@ -39,6 +42,8 @@ class ScaledChain {
   const RowTerms& terms() const { return terms_; }
   Context& context() const { return context_; }
 
+  std::vector<double> cells(int column, const std::vector<int>& rows) const;
+  // Padded with zeros to whole vectors.
   const float* values(int column, int scale) const { return values_[column][scale].data(); }
   float scaled(int column, int scale, double value) const {
     const std::vector<Scale>& scales = profiles_[column].scales;
@@ -49,15 +54,25 @@ class ScaledChain {
   // One value for each of the column's gaps.
   void fill(int column, std::vector<double> values);
 
+  // Draws new weights for the Bayesian bootstrap (Rubin, 1981). All columns share them, so a row
+  // that sways several regressions sways them together, as it would from sample to sample.
+  void resample(Random& random);
+  bool is_resampled() const { return is_resampled_; }
+  // The caller's weight, times that of the bootstrap.
+  double weight(int row) const { return weights_[row]; }
+
  private:
   void rescale(int column, const std::vector<int>& rows);
 
+  const Plan& plan_;
   Chain chain_;
   const Profiles& profiles_;
   const RowTerms& terms_;
   Context& context_;
   std::vector<std::array<std::vector<float>, most_scales>> values_;
   std::optional<BinnedTable> binned_;
+  std::vector<double> weights_;
+  bool is_resampled_ = false;
 };
 
 }  // namespace infill

@@ -121,7 +121,7 @@ std::vector<Nesting> read_nestings(ByteReader& reader, const Table& table, bool 
 void write_conditional(const Conditional& conditional, ByteWriter& writer) {
   write_formula(conditional.formula, writer);
   writer.value(conditional.noise);
-  write_binning(writer, conditional.mean_bins);
+  writer.value(conditional.mean_bins);
   write_nestings(conditional.nestings, writer);
   writer.value<std::int32_t>(conditional.response ? 1 : 0);
   if (conditional.response) write_formula(*conditional.response, writer);
@@ -133,7 +133,7 @@ void write_conditional(const Conditional& conditional, ByteWriter& writer) {
 Conditional read_conditional(ByteReader& reader, const Profiles& profiles,
                              const std::vector<Binning>& binnings, const Table& table) {
   Conditional conditional{
-      read_formula(reader, profiles), reader.value<Noise>(), read_binning(reader, Column()), {}, {}, read_nestings(reader, table, false)};
+      read_formula(reader, profiles), reader.value<Noise>(), reader.value<MeanBins>(), {}, {}, read_nestings(reader, table, false)};
   const Column& column = table.columns[conditional.formula.column];
   if (reader.value<std::int32_t>() != 0) {
     conditional.response = read_formula(reader, profiles);
@@ -182,18 +182,16 @@ Regression read_model(ByteReader& reader, const Formula& formula, const Table& t
 }
 
 void read_donors(ByteReader& reader, const Conditional& conditional, const Column& column,
-                 Parameters& parameters) {
+                 ColumnModel& parameters) {
   parameters.tree = reader.value<std::int32_t>();
   const bool leaves = conditional.noise.source == DonorSource::leaf;
   require_intact(!leaves || is_below(parameters.tree, conditional.forest.trees.size()));
   DonorPool& pool = parameters.donors;
-  pool = {read_vector<int>(reader), read_vector<double>(reader), read_vector<float>(reader),
-          read_vector<double>(reader)};
+  pool = {read_vector<int>(reader), read_vector<double>(reader), read_vector<float>(reader)};
   require_intact(pool.keys() == count_keys(conditional, parameters.tree) && pool.size() > 0 &&
                  pool.first.front() == 0 && pool.first.back() == pool.size() &&
                  std::is_sorted(pool.first.begin(), pool.first.end()) &&
-                 pool.residuals.size() == pool.values.size() &&
-                 pool.weight_before.size() == pool.values.size() + 1);
+                 pool.residuals.size() == pool.values.size());
   for (const double value : pool.values) {
     require_intact(!column.categorical() || is_below(value, column.levels));
   }
@@ -244,11 +242,11 @@ DrawPlan read_plan(Span<std::uint8_t> stored, const Table& table) {
   return plan;
 }
 
-Bytes write_parameters(const DrawPlan& plan, const std::vector<Parameters>& parameters) {
+Bytes write_parameters(const DrawPlan& plan, const std::vector<ColumnModel>& parameters) {
   ByteWriter writer;
   for (std::size_t column = 0; column < parameters.size(); ++column) {
     const Conditional& conditional = plan.conditionals[column];
-    const Parameters& own = parameters[column];
+    const ColumnModel& own = parameters[column];
     if (conditional.has_regression()) write_estimates(own.regression, writer);
     if (conditional.response) write_estimates(own.response, writer);
     write_nestings(own.nestings, writer);
@@ -257,18 +255,17 @@ Bytes write_parameters(const DrawPlan& plan, const std::vector<Parameters>& para
     writer.array(own.donors.first);
     writer.array(own.donors.values);
     writer.array(own.donors.residuals);
-    writer.array(own.donors.weight_before);
   }
   return std::move(writer.bytes);
 }
 
-std::vector<Parameters> read_parameters(Span<std::uint8_t> stored, const DrawPlan& plan,
+std::vector<ColumnModel> read_parameters(Span<std::uint8_t> stored, const DrawPlan& plan,
                                         const Table& table) {
   ByteReader reader(stored);
-  std::vector<Parameters> parameters(table.width());
+  std::vector<ColumnModel> parameters(table.width());
   for (int column = 0; column < table.width(); ++column) {
     const Conditional& conditional = plan.conditionals[column];
-    Parameters& own = parameters[column];
+    ColumnModel& own = parameters[column];
     if (conditional.has_regression()) own.regression = read_model(reader, conditional.formula, table);
     if (conditional.response) own.response = read_model(reader, *conditional.response, table);
     own.nestings = read_nestings(reader, table, true);

@@ -11,8 +11,8 @@ namespace infill {
 Bytes write_plan(const DrawPlan& plan);
 DrawPlan read_plan(Span<std::uint8_t> stored, const Table& table);
 
-Bytes write_parameters(const DrawPlan& plan, const std::vector<Parameters>& parameters);
-std::vector<Parameters> read_parameters(Span<std::uint8_t> stored, const DrawPlan& plan,
+Bytes write_parameters(const DrawPlan& plan, const std::vector<ColumnModel>& parameters);
+std::vector<ColumnModel> read_parameters(Span<std::uint8_t> stored, const DrawPlan& plan,
                                         const Table& table);
 
 }  // namespace infill

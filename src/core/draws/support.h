@@ -18,7 +18,7 @@ struct Support {
 
   double nearest(double value) const {
     if (codes.empty()) {
-      return step > 0 ? anchor + step * std::nearbyint((value - anchor) / step) : value;
+      return step > 0 ? anchor + step * std::rint((value - anchor) / step) : value;
     }
     std::size_t below = 0;
     for (std::size_t index = 1; index < codes.size(); ++index) {

@@ -7,12 +7,12 @@
 namespace infill {
 namespace {
 
-constexpr int most_kept_donors = 1000;
+constexpr int kept_donors = 750;
 
 class ConditionalImputer : public Imputer {
  public:
   ConditionalImputer(const std::vector<Conditional>& conditionals,
-                     std::vector<Parameters>& parameters, ScaledChain& state, bool refits)
+                     std::vector<ColumnModel>& parameters, ScaledChain& state, bool refits)
       : conditionals_(conditionals), parameters_(parameters), state_(state), refits_(refits) {}
 
   void impute(Chain& /*chain*/, int column, Random& random) override {
@@ -25,31 +25,31 @@ class ConditionalImputer : public Imputer {
 
  private:
   const std::vector<Conditional>& conditionals_;
-  std::vector<Parameters>& parameters_;
+  std::vector<ColumnModel>& parameters_;
   ScaledChain& state_;
   bool refits_;
 };
 
 }  // namespace
 
-void redraw_cells(const Conditional& conditional, const Parameters& parameters, ScaledChain& state,
+void redraw_cells(const Conditional& conditional, const ColumnModel& parameters, ScaledChain& state,
                   Random& random) {
   const int column = conditional.formula.column;
   const std::vector<int>& rows = state.chain().rows(column).fill;
   state.fill(column, draw_values(conditional, parameters, state, rows, random));
 }
 
-void fit_column(const Conditional& conditional, Parameters& parameters, const ScaledChain& state,
+void fit_column(const Conditional& conditional, ColumnModel& parameters, const ScaledChain& state,
                 Random& random) {
   draw_parameters(conditional, state, parameters, random);
-  parameters.donors = thin_pool(std::move(parameters.donors), most_kept_donors);
+  parameters.donors = thin_pool(std::move(parameters.donors), kept_donors);
 }
 
-void visit_column(const Conditional& conditional, Parameters& parameters, ScaledChain& state,
+void visit_column(const Conditional& conditional, ColumnModel& parameters, ScaledChain& state,
                   Random& random) {
   draw_parameters(conditional, state, parameters, random);
   redraw_cells(conditional, parameters, state, random);
-  parameters.donors = thin_pool(std::move(parameters.donors), most_kept_donors);
+  parameters.donors = thin_pool(std::move(parameters.donors), kept_donors);
 }
 
 std::vector<int> visit_order(const ScaledChain& state) {
@@ -64,7 +64,7 @@ std::vector<int> visit_order(const ScaledChain& state) {
 }
 
 void add_visits(const std::vector<Conditional>& conditionals, const std::vector<int>& extra_passes,
-                std::vector<Parameters>& parameters, ScaledChain& state) {
+                std::vector<ColumnModel>& parameters, ScaledChain& state) {
   const std::vector<int> order = visit_order(state);
   const auto cells = std::make_shared<ConditionalImputer>(conditionals, parameters, state, false);
   const auto whole = std::make_shared<ConditionalImputer>(conditionals, parameters, state, true);

@@ -1,6 +1,7 @@
 #include "core/tree/bins.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <iterator>
 #include <utility>
@@ -52,16 +53,40 @@ std::vector<Binning> choose_binnings(const Table& table, Context& context) {
   return binnings;
 }
 
+// Binary searches without branches, since a branch here would be mispredicted half the time. Several
+// run side by side, so that none waits for its last step.
+template <int Searches>
+void find_bins(const std::vector<double>& edges, const double* values, Bin* bins) {
+  std::array<std::size_t, Searches> firsts{};
+  for (std::size_t count = edges.size(); count > 1; count -= count / 2) {
+#pragma GCC unroll 8
+    for (int index = 0; index < Searches; ++index) {
+      const bool above = edges[firsts[index] + count / 2 - 1] < values[index];
+      firsts[index] += static_cast<std::size_t>(above) * (count / 2);
+    }
+  }
+  for (int index = 0; index < Searches && !edges.empty(); ++index) {
+    bins[index] = static_cast<Bin>(firsts[index] + (edges[firsts[index]] < values[index] ? 1 : 0));
+  }
+}
+
 }  // namespace
 
-// A binary search without branches, since a branch here would be mispredicted half the time.
 Bin Binning::bin(double value) const {
-  if (edges.empty()) return 0;
-  std::size_t first = 0;
-  for (std::size_t count = edges.size(); count > 1; count -= count / 2) {
-    first += edges[first + count / 2 - 1] < value ? count / 2 : 0;
+  Bin found = 0;
+  find_bins<1>(edges, &value, &found);
+  return found;
+}
+
+std::vector<Bin> Binning::bins_of(const std::vector<double>& values) const {
+  constexpr int searches = 8;
+  std::vector<Bin> found(values.size());
+  std::size_t index = 0;
+  for (; index + searches <= values.size(); index += searches) {
+    find_bins<searches>(edges, &values[index], &found[index]);
   }
-  return static_cast<Bin>(first + (edges[first] < value ? 1 : 0));
+  for (; index < values.size(); ++index) found[index] = bin(values[index]);
+  return found;
 }
 
 Binning choose_binning(const Column& column, int rows) {
@@ -103,6 +128,15 @@ void BinnedTable::set(int row, int column, double value) {
   } else {
     bins_[column][row] = binning.bin(value);
   }
+}
+
+void BinnedTable::set(int column, const std::vector<int>& rows, const std::vector<double>& values) {
+  if (binnings_[column].levels > 0) {
+    for (std::size_t cell = 0; cell < rows.size(); ++cell) set(rows[cell], column, values[cell]);
+    return;
+  }
+  const std::vector<Bin> found = binnings_[column].bins_of(values);
+  for (std::size_t cell = 0; cell < rows.size(); ++cell) bins_[column][rows[cell]] = found[cell];
 }
 
 }  // namespace infill

@@ -20,6 +20,7 @@ struct Binning {
 
   int bins() const { return static_cast<int>(edges.size()) + 1; }
   Bin bin(double value) const;
+  std::vector<Bin> bins_of(const std::vector<double>& values) const;
 };
 
 // One bin for each observed value if there are few enough. Otherwise quantile bins that narrow
@@ -43,6 +44,7 @@ class BinnedTable {
 
   // The edges stay as they were chosen, so new fills cost no sorting.
   void set(int row, int column, double value);
+  void set(int column, const std::vector<int>& rows, const std::vector<double>& values);
 
  private:
   int rows_;
