@@ -12,7 +12,7 @@ new_candidate <- function(components, view, ridge) {
   list(
     components = components, view = view, ridge = ridge, prior_scale = 1,
     prior_per_slot = if (sharp) 1 / 32 else 1 / 8, sharpness = if (sharp) 1 else 0.75,
-    tally_rows = 4, degrees = 6, steps = 10, bootstrap = FALSE
+    tally_rows = 4, degrees = 6, steps = 10
   )
 }
 
@@ -33,18 +33,16 @@ contrast_counts <- function(table) {
   replace(integer(length(table$levels)), columns, counts * (pooled < 0.5))
 }
 
-view_options <- function(view, table, draws, bootstrap, sparsest) {
+view_options <- function(view, table, sparsest) {
   gaussian <- new_candidate(1, 1, ridge = 1)
   gaussian[c("degrees", "prior_rows", "prior_scale")] <- list(1000, 1, 0)
   gaussian$steps <- em_steps(6, sparsest, most = 25)
   gaussian$most_steps <- 300
   gaussian$rows <- min(2000 / sparsest, nrow(table$values))
   counts <- if (view == "contrasts") contrast_counts(table) else 0L * table$levels
-  # A curve biases linear effects, but Gaussian draws of a very skewed column look nothing like it.
-  least_gain <- c(warped = 0, raw = Inf, contrasts = if (draws) 0.5 else Inf)[[view]]
   list(
-    least_gain = least_gain, point_masses = draws, contrast_counts = counts,
-    slots = sum(table$levels == 0, counts), gaussian = gaussian, bootstrap = bootstrap
+    least_gain = if (view == "warped") 0 else Inf, contrast_counts = counts,
+    slots = sum(table$levels == 0, counts), gaussian = gaussian
   )
 }
 
@@ -53,18 +51,18 @@ em_steps <- function(steps, sparsest, most) {
   round(steps * min(max(0.4 / sparsest, 1), most))
 }
 
-# One stored bank for each candidate. They share one bootstrap of the rows, if the first has one.
+# One stored bank for each candidate.
 train_banks <- function(table, candidates, run) {
   sparsest <- max(min(colMeans(!is.na(table$values))), 1e-3)
   names <- unique(vapply(candidates, `[[`, "", "view"))
-  views <- lapply(names, view_options, table, run$draws, candidates[[1]]$bootstrap, sparsest)
+  views <- lapply(names, view_options, table, sparsest)
   banks <- lapply(candidates, function(bank) {
     bank$view <- match(bank$view, names)
     slots <- views[[bank$view]]$slots
     bank$prior_rows <- bank$prior_per_slot * max(slots, 6)
     bank$steps <- bank$most_steps <- em_steps(bank$steps, sparsest, most = 2)
-    # More rows than this no longer improve a best guess. They do narrow the spread of draws.
-    enough <- if (bank$bootstrap) Inf else (60 + 5 * slots) * max(bank$components, 16) / sparsest
+    # More rows than this no longer improve a best guess.
+    enough <- (60 + 5 * slots) * max(bank$components, 16) / sparsest
     bank$rows <- min(enough, nrow(table$values))
     bank
   })

@@ -27,10 +27,8 @@ BankOptions as_bank_options(const Rcpp::List& bank) {
 }
 
 StartOptions as_start_options(const Rcpp::List& view) {
-  return {{field<double>(view, "least_gain"), field<bool>(view, "point_masses"),
-           field<std::vector<int>>(view, "contrast_counts")},
-          as_bank_options(view["gaussian"]),
-          field<bool>(view, "bootstrap")};
+  return {{field<double>(view, "least_gain"), field<std::vector<int>>(view, "contrast_counts")},
+          as_bank_options(view["gaussian"])};
 }
 
 // `weights` has a row for each column of the table and a column for each bank.

@@ -89,9 +89,9 @@ double transport_error(const Problem& problem, bool simplex, Context& context) {
 }
 
 Fills by_mixture(const Table& table, Context& context) {
-  const BankOptions gaussian{0, 1, rows, 6, 1000, 1, 1, 0, 1, 4};
-  const BankOptions bank{0, 4, rows, 10, 6, 1, 0.2, 1, 0.01, 4};
-  const ViewOptions view{std::numeric_limits<double>::infinity(), false, {0, 0, 0}};
+  const BankOptions gaussian{0, 1, rows, 6, 6, 1000, 1, 1, 0, 1, 4};
+  const BankOptions bank{0, 4, rows, 10, 10, 6, 1, 0.2, 1, 0.01, 4};
+  const ViewOptions view{std::numeric_limits<double>::infinity(), {0, 0, 0}};
   const std::vector<Bytes> banks =
       train_banks(table, {{view, gaussian}}, {bank}, Random(1), context);
   return predict_mixture({{{view_of(banks[0]), table}, {1, 1, 1}}}, table, false, context);

@@ -93,8 +93,8 @@ test_that("rows with few observed cells lead EM to the true regression", {
   kept <- t(replicate(6000, seq_len(8) %in% sample(8, 3)))
   table <- new_table(replace(truth, !kept, NA))
   run <- new_run(seed = 1)
-  candidate <- for_drawing(new_candidate(1, "raw", 1e-3), steps = 40)
-  candidate$bootstrap <- FALSE
+  candidate <- new_candidate(1, "raw", 1e-3)
+  candidate[c("degrees", "steps")] <- list(1000, 40)
   fills <- core_predict_banks(train_banks(table, list(candidate), run), table, run)[[1]]
   best <- 0.7 / (1 + 2 * 0.7) * rowSums(table$values, na.rm = TRUE)
   expect_lt(sqrt(mean((filled_values(table, fills) - best)[!kept]^2)), 0.06)

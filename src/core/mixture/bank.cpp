@@ -19,9 +19,8 @@ void condition(const Bank& bank, const Row& row, BlockSet blocks, Posterior& pos
   INFILL_DISPATCH(condition_row)(bank, row, blocks, posterior);
 }
 
-void accumulate(const Bank& bank, const Row& row, const Entry& repeats, Posterior& posterior,
-                Entry* statistics) {
-  INFILL_DISPATCH(accumulate_row)(bank, row, repeats, posterior, statistics);
+void accumulate(const Bank& bank, const Row& row, Posterior& posterior, Entry* statistics) {
+  INFILL_DISPATCH(accumulate_row)(bank, row, posterior, statistics);
 }
 
 void update(const BankShape& shape, const Prior& prior, const View& view, Entry* statistics,
@@ -32,15 +31,6 @@ void update(const BankShape& shape, const Prior& prior, const View& view, Entry*
 void expect_cell(const Bank& bank, const ViewColumn& column, int position, Posterior& posterior,
                  float* expected) {
   INFILL_DISPATCH(expect_in_bank)(bank, column, position, posterior, expected);
-}
-
-float row_log_density(const Posterior& posterior) {
-  return INFILL_DISPATCH(mean_log_density)(posterior);
-}
-
-Entry conditional_variance(const Bank& bank, const Row& row, int block, int position,
-                           Posterior& posterior) {
-  return INFILL_DISPATCH(variance_in_block)(bank, row, block, position, posterior);
 }
 
 }  // namespace infill

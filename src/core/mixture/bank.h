@@ -102,20 +102,16 @@ struct Posterior {
   AlignedVector<Entry> spare;
   AlignedVector<Entry> distances;         // squared Mahalanobis, one entry a block
   AlignedVector<Entry> responsibilities;  // sum to 1 in each mixture
-  // In each lane, its mixture's largest log density, and its total density over the largest.
-  Entry peak{};
-  Entry total{};
-  BlockSet plausible = 0;  // worth testing again after the parameters move
-  BlockSet active = 0;     // hold nearly all the responsibility
+  BlockSet plausible = 0;                 // worth testing again after the parameters move
+  BlockSet active = 0;                    // hold nearly all the responsibility
 };
 
 // Weighs the components in `blocks` against the row's observed cells. In the active blocks, it
 // also finds the conditional means of the missing slots, unless the row is sparse.
 void condition(const Bank& bank, const Row& row, BlockSet blocks, Posterior& posterior);
 
-// Adds the conditioned row to the statistics, counted `repeats` times in each lane.
-void accumulate(const Bank& bank, const Row& row, const Entry& repeats, Posterior& posterior,
-                Entry* statistics);
+// Adds the conditioned row to the statistics.
+void accumulate(const Bank& bank, const Row& row, Posterior& posterior, Entry* statistics);
 
 // The M step: new parameters and covariances from the statistics, which it empties.
 void update(const BankShape& shape, const Prior& prior, const View& view, Entry* statistics,
@@ -126,13 +122,5 @@ void update(const BankShape& shape, const Prior& prior, const View& view, Entry*
 // units; a categorical one gets its expected contrasts, or its tally's level probabilities.
 void expect_cell(const Bank& bank, const ViewColumn& column, int position, Posterior& posterior,
                  float* expected);
-
-// After condition(): the mean over the mixtures of the log density of the row's observed cells, up
-// to a constant.
-float row_log_density(const Posterior& posterior);
-
-// The conditional variance of the missing slot at `position`, in each component of a block.
-Entry conditional_variance(const Bank& bank, const Row& row, int block, int position,
-                           Posterior& posterior);
 
 }  // namespace infill

@@ -75,8 +75,9 @@ INFILL_INLINE Entry across_mixture(const Entry& entry, int components, const Com
 
 // Turns the log densities into responsibilities, and marks the blocks that matter.
 INFILL_INLINE void normalise(int components, BlockSet blocks, Posterior& posterior) {
-  Entry& peak = posterior.peak;
-  Entry& total = posterior.total;
+  // In each lane, its mixture's largest log density, and its total density over the largest.
+  Entry peak;
+  Entry total;
   for (int first = 0; first < block_lanes; first += lanes) {
     const Strip densities(posterior.responsibilities.data(), first);
     Floats highest = splat(std::numeric_limits<float>::lowest());
@@ -171,14 +172,12 @@ INFILL_INLINE void accumulate_dense(const BankShape& shape, const Row& row, Floa
                    });
 }
 
-void accumulate_row(const Bank& bank, const Row& row, const Entry& repeats, Posterior& posterior,
-                    Entry* statistics) {
+void accumulate_row(const Bank& bank, const Row& row, Posterior& posterior, Entry* statistics) {
   const BankShape shape = bank.shape;
   for (BlockSet rest = posterior.active; rest != 0; rest &= rest - 1) {
     const int block = lowest_block(rest);
     for (int first = 0; first < block_lanes; first += lanes) {
-      const Floats share =
-          load(posterior.responsibilities[block].lane + first) * load(repeats.lane + first);
+      const Floats share = load(posterior.responsibilities[block].lane + first);
       // A Student-t component discounts the rows that lie far from it.
       const Floats weight = share * (shape.degrees + static_cast<float>(row.observed)) /
                             (shape.degrees + load(posterior.distances[block].lane + first));
@@ -258,8 +257,6 @@ void update_bank(const BankShape& shape, const Prior& prior, const View& view, E
 // that extrapolates wildly does little harm.
 INFILL_INLINE Floats in_own_units(const ViewColumn& column, Floats slot) {
   const Warp& warp = column.warp;
-  const Floats gap = splat(static_cast<float>(warp.gap));
-  slot -= minimum(maximum(slot - static_cast<float>(warp.mass_slot), -gap), gap);
   if (warp.spread != 0) {
     const Floats power =
         exponential(slot * static_cast<float>(warp.scale) + static_cast<float>(warp.shift));
@@ -268,14 +265,6 @@ INFILL_INLINE Floats in_own_units(const ViewColumn& column, Floats slot) {
   }
   return minimum(maximum(slot, splat(static_cast<float>(column.smallest))),
                  splat(static_cast<float>(column.largest)));
-}
-
-float mean_log_density(const Posterior& posterior) {
-  Floats total{};
-  for (int first = 0; first < block_lanes; first += lanes) {
-    total += load(posterior.peak.lane + first) + logarithm(load(posterior.total.lane + first));
-  }
-  return sum(total) / block_lanes;
 }
 
 void expect_in_bank(const Bank& bank, const ViewColumn& column, int position, Posterior& posterior,
@@ -298,19 +287,4 @@ void expect_in_bank(const Bank& bank, const ViewColumn& column, int position, Po
     }
     expected[index] = sum(total) / static_cast<float>(bank.shape.mixtures());
   }
-}
-
-Entry variance_in_block(const Bank& bank, const Row& row, int block, int position,
-                        Posterior& posterior) {
-  const int missing = bank.shape.slots - row.observed;
-  Entry variance;
-  for (int first = 0; first < block_lanes; first += lanes) {
-    const Strip unit(posterior.spare.data(), first);
-    for (int index = 0; index < missing; ++index) {
-      unit.set(index, splat(row.observed + index == position ? 1.0F : 0.0F));
-    }
-    solve_lower({posterior.work_of(block) + bank.shape.slots, first}, unit, missing);
-    store(variance.lane + first, dot(unit, unit, missing));
-  }
-  return variance;
 }

@@ -12,6 +12,25 @@
 namespace infill {
 namespace {
 
+// After condition(): a bank's level probabilities for a missing categorical cell, which are linear
+// in the expected contrasts and so may stray outside 0 to 1.
+void expect_levels(const StoredBank& stored, const ViewColumn& column, int position,
+                   Posterior& posterior, std::vector<float>& probabilities) {
+  probabilities.resize(column.levels);
+  if (column.is_tally()) {
+    expect_cell(stored.bank, column, position, posterior, probabilities.data());
+    return;
+  }
+  std::array<float, most_slots> expected;
+  expect_cell(stored.bank, column, position, posterior, expected.data());
+  for (int level = 0; level < column.levels; ++level) {
+    const float* contrasts = stored.view.contrasts_of(column, level);
+    probabilities[level] =
+        stored.view.frequencies[column.first_level + level] *
+        std::inner_product(contrasts, contrasts + column.slots, expected.data(), 1.0F);
+  }
+}
+
 // For each missing cell of some rows, row after row: the weighted sum of the banks' guesses, or of
 // their probabilities for each level.
 class Sums {
@@ -78,23 +97,6 @@ class Sums {
 };
 
 }  // namespace
-
-void expect_levels(const StoredBank& stored, const ViewColumn& column, int position,
-                   Posterior& posterior, std::vector<float>& probabilities) {
-  probabilities.resize(column.levels);
-  if (column.is_tally()) {
-    expect_cell(stored.bank, column, position, posterior, probabilities.data());
-    return;
-  }
-  std::array<float, most_slots> expected;
-  expect_cell(stored.bank, column, position, posterior, expected.data());
-  for (int level = 0; level < column.levels; ++level) {
-    const float* contrasts = stored.view.contrasts_of(column, level);
-    probabilities[level] =
-        stored.view.frequencies[column.first_level + level] *
-        std::inner_product(contrasts, contrasts + column.slots, expected.data(), 1.0F);
-  }
-}
 
 Fills predict_mixture(const std::vector<WeightedBank>& banks, const Table& table, bool shares,
                       Context& context) {

@@ -18,9 +18,4 @@ struct WeightedBank {
 Fills predict_mixture(const std::vector<WeightedBank>& banks, const Table& table, bool shares,
                       Context& context);
 
-// After condition(): a bank's level probabilities for a missing categorical cell, which are linear
-// in the expected contrasts and so may stray outside 0 to 1.
-void expect_levels(const StoredBank& stored, const ViewColumn& column, int position,
-                   Posterior& posterior, std::vector<float>& probabilities);
-
 }  // namespace infill

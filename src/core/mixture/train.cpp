@@ -18,25 +18,21 @@ namespace {
 
 // A table in one view, with what one Gaussian makes of it.
 struct Start {
-  Start(const Table& table, const StartOptions& options, Random random)
+  Start(const Table& table, const StartOptions& options)
       : view(make_view(table, options.view)),
         rows(view, table.rows),
         filled(view, 0),
-        covariance(triangle(view.slots), 0.0F),
-        repeats(table.rows, 1.0F) {
+        covariance(triangle(view.slots), 0.0F) {
     for (int row = 0; row < table.rows; ++row) rows.set(row, table, row);
     ridge_shares = copy_discounts(rows, view.slots);
     filled = rows;
     for (int row = 0; row < table.rows; ++row) filled.complete(row);
-    if (!options.bootstrap) return;
-    for (float& times : repeats) times = static_cast<float>(-std::log(random.uniform()));
   }
 
   View view;
   Rows rows;
   Rows filled;
   std::vector<float> covariance;
-  std::vector<float> repeats;  // how often each row counts
   std::vector<float> ridge_shares;
 };
 
@@ -131,12 +127,6 @@ class BankTrainer {
     }
   }
 
-  Entry repeats_of(int row) const {
-    Entry repeats;
-    std::fill_n(repeats.lane, block_lanes, start_.repeats[row]);
-    return repeats;
-  }
-
   // The first step, on filled rows that each belong to one component of each mixture.
   void begin_from_groups(const Random& random) {
     std::vector<std::vector<int>> groups(shape_.mixtures());
@@ -177,8 +167,7 @@ class BankTrainer {
       for (int index = task * size; index < std::min((task + 1) * size, row_count()); ++index) {
         if (index % shard_rows == 0) context_.check();
         const Row row = weigh(index, shard.posterior);
-        accumulate(training_bank(), row, repeats_of(chosen_[index]), shard.posterior,
-                   shard.statistics.data());
+        accumulate(training_bank(), row, shard.posterior, shard.statistics.data());
       }
     });
     AlignedVector<Entry>& total = shards_.front().statistics;
@@ -233,7 +222,7 @@ std::vector<Bytes> train_banks(const Table& table, const std::vector<StartOption
   context.expect(static_cast<double>(views.size() + banks.size()));
   std::vector<std::unique_ptr<Start>> starts(views.size());
   context.parallel_for(static_cast<int>(views.size()), [&](int view, int /*worker*/) {
-    starts[view] = std::make_unique<Start>(table, views[view], random);
+    starts[view] = std::make_unique<Start>(table, views[view]);
   });
   for (int view = 0; view < static_cast<int>(views.size()); ++view) {
     const BankTrainer gaussian(*starts[view], views[view].gaussian, true, random.stream(~view),

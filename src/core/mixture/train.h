@@ -29,8 +29,6 @@ struct StartOptions {
   ViewOptions view;
   // The one Gaussian whose fills start the view's banks and whose covariance is their prior.
   BankOptions gaussian;
-  // The Bayesian bootstrap: each row counts an exponential number of times.
-  bool bootstrap = false;
 };
 
 // One stored bank for each of `banks`. Each holds its view, and stands alone.

@@ -80,7 +80,7 @@ View make_view(const Table& table, const ViewOptions& options) {
     } else if (!values.empty()) {
       column.smallest = *std::min_element(values.begin(), values.end());
       column.largest = *std::max_element(values.begin(), values.end());
-      column.warp = choose_warp(values, options.least_gain, options.point_masses);
+      column.warp = choose_warp(values, options.least_gain);
     }
     view.columns.push_back(column);
   }

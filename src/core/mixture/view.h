@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -17,8 +16,7 @@ namespace infill {
 constexpr int most_slots = 255;
 
 struct ViewOptions {
-  double least_gain = 0;  // see choose_warp(); infinite for curves on wild columns only
-  bool point_masses = false;
+  double least_gain = 0;             // see choose_warp(); infinite for curves on wild columns only
   std::vector<int> contrast_counts;  // the slots of each categorical column; 0 makes it a tally
 };
 
@@ -34,13 +32,6 @@ struct ViewColumn {
   int first_tally_level = 0;
 
   bool is_tally() const { return slots == 0; }
-
-  // A curve grows exponentially, so a slot far out would give an absurd draw, or overflow. The
-  // nearest value within ten observed ranges of the observed ones; any value if there is no curve.
-  double within_reach(double value) const {
-    const double reach = 10 * (largest - smallest);
-    return warp.spread == 0 ? value : std::min(std::max(value, smallest - reach), largest + reach);
-  }
 };
 
 struct View {

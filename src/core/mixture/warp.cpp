@@ -86,55 +86,22 @@ Warp choose_curve(const std::vector<double>& quantiles, double least_gain) {
   return best;
 }
 
-// A point mass holds a tenth of the sorted values, and several times as many as any other value.
-void add_point_mass(const std::vector<double>& values, Warp& warp) {
-  std::ptrdiff_t most = 0;
-  std::ptrdiff_t second_most = 0;
-  double commonest = 0;
-  for (auto first = values.begin(); first != values.end();) {
-    const auto last = std::upper_bound(first, values.end(), *first);
-    second_most = std::max(second_most, std::min(most, last - first));
-    if (last - first > most) commonest = *first;
-    most = std::max(most, last - first);
-    first = last;
-  }
-  if (most < 5 || most < 3 * second_most || 10 * most < values.end() - values.begin()) return;
-  warp.mass_slot = warp.forward(commonest);
-  warp.mass = commonest;
-  warp.gap = 0.6;
-}
-
 }  // namespace
 
 double Warp::forward(double value) const {
-  const double slot = spread == 0 ? value : (std::asinh((value - centre) / spread) - shift) / scale;
-  return value == mass ? slot : slot + std::copysign(gap, value - mass);
+  return spread == 0 ? value : (std::asinh((value - centre) / spread) - shift) / scale;
 }
 
-double Warp::backward(double slot) const {
-  if (std::abs(slot - mass_slot) < gap) return mass;
-  slot -= std::copysign(gap, slot - mass_slot);
-  return spread == 0 ? slot : centre + spread * std::sinh(slot * scale + shift);
-}
-
-double Warp::log_slope(double value) const {
-  const double offset = spread == 0 ? 0 : (value - centre) / spread;
-  return -std::log(1 + offset * offset) / 2;
-}
-
-Warp choose_warp(std::vector<double> values, double least_gain, bool point_mass) {
+Warp choose_warp(std::vector<double> values, double least_gain) {
   const bool wild = has_wild_values(values);
-  const bool curve = wild || std::isfinite(least_gain);
-  if (!curve && !point_mass) return {};
+  if (!wild && !std::isfinite(least_gain)) return {};
   std::sort(values.begin(), values.end());
   std::vector<double> quantiles = spaced_quantiles(values);
   if (wild) {
     quantiles.front() = values.front();
     quantiles.back() = values.back();
   }
-  Warp warp = curve ? choose_curve(quantiles, wild ? 0 : least_gain) : Warp();
-  if (point_mass) add_point_mass(values, warp);
-  return warp;
+  return choose_curve(quantiles, wild ? 0 : least_gain);
 }
 
 }  // namespace infill

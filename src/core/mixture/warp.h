@@ -13,19 +13,14 @@ struct Warp {
   double spread = 0;
   double shift = 0;
   double scale = 1;
-  // All other values move `gap` away from a point mass, so that a Gaussian of some width can sit
-  // on it alone. Whatever falls in the gap maps back to the mass.
-  double mass = 0;
-  double mass_slot = 0;
-  double gap = 0;
+  // Unused, but part of the bytes of a stored view.
+  double reserved[3] = {};
 
   double forward(double value) const;
-  double backward(double slot) const;
-  double log_slope(double value) const;  // of forward(), up to a constant
 };
 
 // There is a curve only if it raises the log likelihood of a Gaussian by `least_gain` a value, or
 // if a few wild values make nearly all of the variance.
-Warp choose_warp(std::vector<double> values, double least_gain, bool point_mass);
+Warp choose_warp(std::vector<double> values, double least_gain);
 
 }  // namespace infill
