@@ -5,6 +5,9 @@ hold_out_for_blending <- function(table, seed) {
   hold_out_cells(table, 0.1, seed, most = max(6000 %/% ncol(table$values), 50))
 }
 
+# What suits the well observed columns says little about a rare one, so it leans this much as hard.
+rare_lean <- 0.1
+
 # A learners-by-columns matrix whose columns sum to 1. `learners` has each learner's fills for the
 # hidden cells. Few cells cannot tell learners apart, so a column leans on the whole table's errors,
 # and the table on `prior`, as if on some multiple of `caution` more cells.
@@ -20,7 +23,8 @@ blend_weights <- function(learners, held, prior = rep(1, length(learners)), caut
   towards_prior <- as.vector(crossprod(diag(size) - prior / sum(prior)))
   typical <- min(rowMeans(pooled[diag(size) == 1, , drop = FALSE])) + 1e-12
   pooled <- pooled + towards_prior * typical * caution / max(sum(cells), 1)
-  core_blend_weights(grams + 3 * caution * pooled[, kind + 1, drop = FALSE])
+  lent <- 3 * caution * ifelse(is_rare(colSums(!is.na(held$table$values))), rare_lean, 1)
+  core_blend_weights(grams + rep(lent, each = size^2) * pooled[, kind + 1, drop = FALSE])
 }
 
 error_grams <- function(learners, held) {

@@ -33,17 +33,26 @@ contrast_counts <- function(table) {
   replace(integer(length(table$levels)), columns, counts * (pooled < 0.5))
 }
 
-view_options <- function(view, table, sparsest) {
+# `shares` has the share of the rows that observe each column.
+view_options <- function(view, table, shares) {
+  counts <- if (view == "contrasts") contrast_counts(table) else 0L * table$levels
+  rare <- is_rare(shares)
+  best_first <- order(-shares)
+  list(
+    least_gain = if (view == "warped") 0 else Inf, contrast_counts = counts,
+    slots = sum(table$levels == 0, counts), gaussian = gaussian_options(table, min(shares)),
+    rare_columns = best_first[rare[best_first]] - 1L,
+    common_gaussian = gaussian_options(table, min(shares[!rare]))
+  )
+}
+
+gaussian_options <- function(table, sparsest) {
   gaussian <- new_candidate(1, 1, ridge = 1)
   gaussian[c("degrees", "prior_rows", "prior_scale")] <- list(1000, 1, 0)
   gaussian$steps <- em_steps(6, sparsest, most = 25)
   gaussian$most_steps <- 300
   gaussian$rows <- min(2000 / sparsest, nrow(table$values))
-  counts <- if (view == "contrasts") contrast_counts(table) else 0L * table$levels
-  list(
-    least_gain = if (view == "warped") 0 else Inf, contrast_counts = counts,
-    slots = sum(table$levels == 0, counts), gaussian = gaussian
-  )
+  gaussian
 }
 
 # A step of EM closes only the observed share of the distance that is left.
@@ -53,9 +62,10 @@ em_steps <- function(steps, sparsest, most) {
 
 # One stored bank for each candidate.
 train_banks <- function(table, candidates, run) {
-  sparsest <- max(min(colMeans(!is.na(table$values))), 1e-3)
+  shares <- pmax(colMeans(!is.na(table$values)), 1e-3)
+  sparsest <- min(shares)
   names <- unique(vapply(candidates, `[[`, "", "view"))
-  views <- lapply(names, view_options, table, sparsest)
+  views <- lapply(names, view_options, table, shares)
   banks <- lapply(candidates, function(bank) {
     bank$view <- match(bank$view, names)
     slots <- views[[bank$view]]$slots

@@ -46,6 +46,12 @@ count_features <- function(table) {
   sum(pmax(as.double(table$levels), 1))
 }
 
+# Which columns are rarely observed beside the best observed one, from each one's count or share of
+# observed cells.
+is_rare <- function(observed, below = 0.2) {
+  observed < below * max(observed)
+}
+
 # TRUE for each real row, or just TRUE if all are.
 is_real <- function(table) {
   !(table$synthetic %||% FALSE)

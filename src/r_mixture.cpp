@@ -28,7 +28,9 @@ BankOptions as_bank_options(const Rcpp::List& bank) {
 
 StartOptions as_start_options(const Rcpp::List& view) {
   return {{field<double>(view, "least_gain"), field<std::vector<int>>(view, "contrast_counts")},
-          as_bank_options(view["gaussian"])};
+          as_bank_options(view["gaussian"]),
+          field<std::vector<int>>(view, "rare_columns"),
+          as_bank_options(view["common_gaussian"])};
 }
 
 // `weights` has a row for each column of the table and a column for each bank.

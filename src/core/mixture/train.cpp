@@ -11,6 +11,7 @@
 #include "core/mixture/borrow.h"
 #include "core/mixture/copies.h"
 #include "core/mixture/partition.h"
+#include "core/mixture/rare_columns.h"
 #include "core/mixture/stored_bank.h"
 
 namespace infill {
@@ -34,6 +35,7 @@ struct Start {
   Rows filled;
   std::vector<float> covariance;
   std::vector<float> ridge_shares;
+  std::vector<float> lacking;  // the covariance that the fills of rare columns lack, if any
 };
 
 // A run of rows with sums of its own, so that threads can share the training of one bank.
@@ -74,12 +76,13 @@ class BankTrainer {
       // Rows drift between blocks, so look at all of them again now and then.
       constexpr int steps_between_searches = 10;
       if (step % steps_between_searches == 0) blocks_.assign(chosen_.size(), every_block);
-      learn(step == options.steps - 1, [&](int index, Posterior& posterior) {
-        const Row row = start_.rows[chosen_[index]];
-        condition(training_bank(), row, blocks_[index], posterior);
-        blocks_[index] = posterior.plausible;
-        return row;
-      });
+      learn(step == options.steps - 1 ? Step::last : Step::middle,
+            [&](int index, Posterior& posterior) {
+              const Row row = start_.rows[chosen_[index]];
+              condition(training_bank(), row, blocks_[index], posterior);
+              blocks_[index] = posterior.plausible;
+              return row;
+            });
       drifting = has_moved(means);
     }
   }
@@ -96,6 +99,8 @@ class BankTrainer {
   }
 
  private:
+  enum class Step { first, middle, last };
+
   Bank training_bank() const {
     return {shape_, parameters_.data(), sharpness_, covariances_.data()};
   }
@@ -140,7 +145,7 @@ class BankTrainer {
                      [&](int one, int two) { return groups[0][one] < groups[0][two]; });
     const std::vector<int> unsorted = chosen_;
     for (int index = 0; index < row_count(); ++index) chosen_[index] = unsorted[order[index]];
-    learn(false, [&](int index, Posterior& posterior) {
+    learn(Step::first, [&](int index, Posterior& posterior) {
       const Row row = start_.filled[chosen_[index]];
       const int block = groups[0][order[index]] / block_lanes;
       Entry& responsibilities = posterior.responsibilities[block] = {};
@@ -159,7 +164,7 @@ class BankTrainer {
 
   // One step of EM. `weigh(index, posterior)` gives a chosen row and sets its posterior.
   template <typename Weigh>
-  void learn(bool last, const Weigh& weigh) {
+  void learn(Step step, const Weigh& weigh) {
     const auto count = static_cast<int>(shards_.size());
     const int size = (row_count() + count - 1) / count;
     context_.parallel_for(count, [&](int task, int /*worker*/) {
@@ -172,8 +177,22 @@ class BankTrainer {
     });
     AlignedVector<Entry>& total = shards_.front().statistics;
     for (int task = 1; task < count; ++task) move_sums(shards_[task].statistics, total);
-    if (last) borrow_tallies(bank(), start_.view, start_.filled, total.data());
+    if (step == Step::first) add_lacking_scatter(total.data());
+    if (step == Step::last) borrow_tallies(bank(), start_.view, start_.filled, total.data());
     update(shape_, prior_, start_.view, total.data(), parameters_.data(), covariances_.data());
+  }
+
+  // EM would be as slow to find the noise of a rare column as its slopes.
+  void add_lacking_scatter(Entry* statistics) const {
+    for (int block = 0; block < shape_.blocks(); ++block) {
+      Entry* sums = statistics + block * shape_.statistic_entries();
+      for (std::size_t index = 0; index < start_.lacking.size(); ++index) {
+        for (int lane = 0; lane < block_lanes; ++lane) {
+          sums[shape_.scatter() + index].lane[lane] +=
+              sums[shape_.count()].lane[lane] * start_.lacking[index];
+        }
+      }
+    }
   }
 
   static void move_sums(AlignedVector<Entry>& source, AlignedVector<Entry>& total) {
@@ -214,6 +233,28 @@ void adopt_gaussian(const BankTrainer& gaussian, Start& start, Context& context)
   start.covariance = gaussian.first_covariance();
 }
 
+// Fills the common columns from each other alone, and then the rare ones from them. A fill that had
+// seen a rare column would seem to predict it.
+void start_rare_columns(const Table& table, const StartOptions& options, const Random& random,
+                        Start& start, Context& context) {
+  const std::vector<double> blank(table.rows, std::nan(""));
+  Table common = table;
+  for (const int column : options.rare_columns) common.columns.at(column).values = blank.data();
+  for (int row = 0; row < table.rows; ++row) start.rows.set(row, common, row);
+  adopt_gaussian(BankTrainer(start, options.common_gaussian, true, random, context), start,
+                 context);
+  for (int row = 0; row < table.rows; ++row) {
+    start.rows.set(row, table, row);
+    const Row own = start.rows[row];
+    float* values = start.filled.complete(row);
+    for (int place = 0; place < own.observed; ++place) {
+      values[own.order[place]] = own.values[own.order[place]];
+    }
+  }
+  start.lacking =
+      regress_rare_columns(table, options.rare_columns, start.view, start.filled, context);
+}
+
 }  // namespace
 
 std::vector<Bytes> train_banks(const Table& table, const std::vector<StartOptions>& views,
@@ -225,6 +266,9 @@ std::vector<Bytes> train_banks(const Table& table, const std::vector<StartOption
     starts[view] = std::make_unique<Start>(table, views[view]);
   });
   for (int view = 0; view < static_cast<int>(views.size()); ++view) {
+    if (!views[view].rare_columns.empty()) {
+      start_rare_columns(table, views[view], random.stream(~view), *starts[view], context);
+    }
     const BankTrainer gaussian(*starts[view], views[view].gaussian, true, random.stream(~view),
                                context);
     adopt_gaussian(gaussian, *starts[view], context);

@@ -29,6 +29,9 @@ struct StartOptions {
   ViewOptions view;
   // The one Gaussian whose fills start the view's banks and whose covariance is their prior.
   BankOptions gaussian;
+  // See regress_rare_columns(). `common_gaussian` first fills the other columns.
+  std::vector<int> rare_columns = {};
+  BankOptions common_gaussian = {};
 };
 
 // One stored bank for each of `banks`. Each holds its view, and stands alone.

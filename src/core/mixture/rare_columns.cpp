@@ -1,0 +1,153 @@
+#include "core/mixture/rare_columns.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <numeric>
+
+#include "core/mixture/bank.h"
+#include "core/regress/algebra.h"
+
+namespace infill {
+namespace {
+
+constexpr std::size_t most_rows = 5000;
+// The penalties that compete, in rows, for slots of variance 1.
+constexpr double penalties[] = {0.003, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1e3, 1e4};
+
+// The means of all slots over some rows, and the sums of products of their deviations.
+struct Moments {
+  Moments(const Rows& filled, const std::vector<int>& rows, int slots)
+      : count(static_cast<double>(rows.size())), means(slots), products(slots) {
+    for (const int row : rows) {
+      for (int slot = 0; slot < slots; ++slot) means[slot] += filled[row].values[slot] / count;
+    }
+    std::vector<double> deviations(slots);
+    for (const int row : rows) {
+      for (int slot = 0; slot < slots; ++slot) {
+        deviations[slot] = filled[row].values[slot] - means[slot];
+        add_scaled(deviations.data(), deviations[slot], slot + 1, products.row(slot));
+      }
+    }
+  }
+
+  double count;
+  std::vector<double> means;
+  SymmetricMatrix products;
+};
+
+struct Ridge {
+  std::vector<double> slopes;  // by slot; 0 for one that is no predictor
+  double variance;             // of the noise
+  double log_evidence;         // up to a constant
+};
+
+Ridge fit_ridge(const Moments& moments, const std::vector<int>& predictors, int target,
+                double penalty, Context& context) {
+  SymmetricMatrix penalised = moments.products;
+  std::vector<double> with_target(moments.means.size());
+  for (const int slot : predictors) {
+    penalised.at(slot, slot) += penalty;
+    with_target[slot] = moments.products.at(slot, target);
+  }
+  const Cholesky factor(penalised, predictors, std::vector<double>(with_target.size()), context);
+  Ridge ridge{factor.solve(with_target), 0, 0};
+  const double explained =
+      std::inner_product(with_target.begin(), with_target.end(), ridge.slopes.begin(), 0.0);
+  const double degrees = std::max(moments.count - 1, 1.0);
+  ridge.variance = std::max((moments.products.at(target, target) - explained) / degrees, 1e-12);
+  ridge.log_evidence = -degrees / 2 * std::log(ridge.variance);
+  for (int position = 0; position < static_cast<int>(predictors.size()); ++position) {
+    ridge.log_evidence -= std::log(std::max(factor.pivot(position) / penalty, 1.0)) / 2;
+  }
+  return ridge;
+}
+
+Ridge likeliest_ridge(const Moments& moments, const std::vector<int>& predictors, int target,
+                      Context& context) {
+  Ridge best{std::vector<double>(moments.means.size()), 1, -HUGE_VAL};
+  for (const double penalty : penalties) {
+    const Ridge ridge = fit_ridge(moments, predictors, target, penalty, context);
+    if (ridge.log_evidence > best.log_evidence) best = ridge;
+  }
+  return best;
+}
+
+std::vector<int> evenly_thinned(const std::vector<int>& rows) {
+  std::vector<int> kept(std::min(rows.size(), most_rows));
+  for (std::size_t index = 0; index < kept.size(); ++index) {
+    kept[index] = rows[index * rows.size() / kept.size()];
+  }
+  return kept;
+}
+
+// The slots of the common columns, and of the rare ones before `rare[place]` that most of its rows
+// observe. The fills of any other rare column only repeat the common ones.
+std::vector<int> predictor_slots(const Table& table, const View& view, const std::vector<int>& rare,
+                                 std::size_t place, const std::vector<int>& rows) {
+  std::vector<int> slots;
+  for (int column = 0; column < table.width(); ++column) {
+    const std::size_t own_place = std::find(rare.begin(), rare.end(), column) - rare.begin();
+    if (own_place < rare.size()) {
+      const std::size_t gaps = std::count_if(
+          rows.begin(), rows.end(), [&](int row) { return is_missing(table.at(row, column)); });
+      if (own_place >= place || 2 * gaps > rows.size()) continue;
+    }
+    const ViewColumn& own = view.columns[column];
+    for (int slot = 0; slot < own.slots; ++slot) slots.push_back(own.first_slot + slot);
+  }
+  return slots;
+}
+
+void fill_slot(int target, const Ridge& ridge, const std::vector<double>& means,
+               const std::vector<int>& gaps, Rows& filled) {
+  const double intercept =
+      means[target] - std::inner_product(means.begin(), means.end(), ridge.slopes.begin(), 0.0);
+  for (const int row : gaps) {
+    float* values = filled.complete(row);
+    values[target] = static_cast<float>(
+        std::inner_product(ridge.slopes.begin(), ridge.slopes.end(), values, intercept));
+  }
+}
+
+// A fill lacks its own noise, and through its slopes that which its predictors' fills lack.
+void add_lacking_noise(int target, const Ridge& ridge, double gap_share,
+                       std::vector<float>& lacking) {
+  const auto slots = static_cast<int>(ridge.slopes.size());
+  double variance = gap_share * ridge.variance;
+  for (int other = 0; other < slots; ++other) {
+    if (other == target) continue;
+    double covariance = 0;
+    for (int slot = 0; slot < slots; ++slot) {
+      covariance += ridge.slopes[slot] * lacking[symmetric_index(slot, other)];
+    }
+    lacking[symmetric_index(target, other)] = static_cast<float>(covariance);
+    variance += ridge.slopes[other] * covariance;
+  }
+  lacking[symmetric_index(target, target)] = static_cast<float>(variance);
+}
+
+}  // namespace
+
+std::vector<float> regress_rare_columns(const Table& table, const std::vector<int>& rare,
+                                        const View& view, Rows& filled, Context& context) {
+  std::vector<float> lacking(triangle(view.slots));
+  for (std::size_t place = 0; place < rare.size(); ++place) {
+    context.check();
+    const ViewColumn& column = view.columns[rare[place]];
+    const std::vector<int> rows = evenly_thinned(table.observed_rows(rare[place]));
+    if (rows.empty() || column.is_tally()) continue;
+    const std::vector<int> gaps = table.missing_rows(rare[place]);
+    const Moments moments(filled, rows, view.slots);
+    std::vector<int> predictors = predictor_slots(table, view, rare, place, rows);
+    for (int slot = column.first_slot; slot < column.first_slot + column.slots; ++slot) {
+      const Ridge ridge = likeliest_ridge(moments, predictors, slot, context);
+      fill_slot(slot, ridge, moments.means, gaps, filled);
+      add_lacking_noise(slot, ridge, static_cast<double>(gaps.size()) / table.rows, lacking);
+      predictors.push_back(slot);
+    }
+  }
+  return lacking;
+}
+
+}  // namespace infill
