@@ -24,7 +24,7 @@ with_drawn_fills <- function(table, run, call) {
   }
   method <- method_forest()
   settings <- method$settings(call = call)
-  method$check(table, settings, call)
+  method$check(table, settings, draws = TRUE, call)
   run$draws <- TRUE
   fills <- method$fit(table, settings, run)$fills
   for (column in which(table$levels == 0 & lengths(fills$values) > 0)) {

@@ -8,7 +8,7 @@ new_job <- function(method, table, settings, gate, run, m, call) {
     bytes <- 16 * m * sum(is.na(table$values))
     check_memory(bytes, paste("Keeping", m, "imputations"), "Lower `m`.", call)
   }
-  if (!is.null(method$check)) method$check(table, settings, call)
+  if (!is.null(method$check)) method$check(table, settings, run$draws, call)
   list(
     method = method, table = table, gate = gate, given_settings = settings,
     settings = tune_settings(method, table, settings, run)

@@ -1,6 +1,6 @@
 #' Method `auto`: the default
 #'
-#' `infill(data)` chooses for itself. It hides a tenth of the observed cells, lets
+#' `infill(data)` chooses for itself. For best guesses it hides a tenth of the observed cells, lets
 #' [mixtures][infill-mixture] and [forests][infill-forest] fill them, and blends the two in each
 #' column by the weights that did best. A method that earns too little weight is dropped. On a small
 #' table the weights stay near their usual values, since a few cells cannot tell methods apart.
@@ -9,32 +9,56 @@
 #' Real tables often repeat records. Where the hidden cells show that it helps, a row that agrees
 #' with another in every cell that both have takes that row's values.
 #'
-#' Draws come from the mixtures alone, since a blend of draws would have too little spread.
+#' @section Draws:
+#' A blend would have too little spread, so draws come from chained equations, with one chain for
+#' each imputation. Methods [`mixture`][infill-mixture] and [tdm()] draw from the same sampler. Each
+#' column's model is chosen once, on a pilot chain, and [summary()][summary.infill] names it.
+#'
+#' * **Regression.** A number has a Bayesian linear regression, on its own scale or a log,
+#'   square-root, logit or asinh scale. Its predictors get such scales too. A category has a
+#'   logistic, proportional-odds or multinomial regression. The effects of a factor's levels are
+#'   shrunk, and a wild value of a predictor is read as a less extreme one.
+#' * **Non-linear terms.** Squares, products and hinges enter where they predict, so an analysis may
+#'   hold them without declaring them here. A column that bends another is drawn in proportion to
+#'   the likelihood of that column's regression.
+#' * **Noise.** A number is its prediction plus normal noise, or plus the residual of a donor: an
+#'   observed row with a similar prediction, in the same leaf of a tree, or close in its other
+#'   cells. A point mass, such as the zeros of an amount, is taken from the donor as it is, and so
+#'   may be a code or a category. Held-out cells choose among these by a proper score.
+#' * **Uncertainty.** Each sweep draws the coefficients afresh, from their posterior or by a
+#'   Bayesian bootstrap. The pilot sets the number of sweeps by how fast its chain mixes.
+#'
+#' Draws keep each column's support (see [infill()]), and a factor that is nested in another stays
+#' so.
 #'
 #' @section Settings:
 #' Give this to [infill()] by name.
 #' \describe{
 #'   \item{`effort`}{Multiplies the number of mixtures and trees behind a best guess. The default is
-#'     1. More is slower and a little more accurate.}
+#'     1. More is slower and a little more accurate. It does not affect draws.}
 #' }
 #' @name infill-auto
 #' @examples
 #' fit <- infill(airquality, seed = 1)
 #' summary(fit, estimate = FALSE)
+#'
+#' summary(infill(airquality, m = 5, seed = 1))
 NULL
 
 method_auto <- function() {
   with_sampler(list(
     label = "a blend of methods",
     settings = function(effort = 1, call) mixture_settings(effort = effort, call = call),
-    check = function(table, settings, call) {
-      check_forest_size(table, auto_forest(table, settings$effort), call, "Lower `effort`.")
+    check = function(table, settings, draws, call) {
+      if (!draws) {
+        check_forest_size(table, auto_forest(table, settings$effort), call, "Lower `effort`.")
+      }
     },
     fit = fit_blend,
     predict = predict_blend,
     report = function(model, settings) {
-      weights <- if (is.list(model)) model$weights
-      if (!is.null(weights)) data.frame(mixture = weights[1, ], forest = weights[2, ])
+      # The model of a draw is a raw vector.
+      if (is.list(model)) data.frame(mixture = model$weights[1, ], forest = model$weights[2, ])
     }
   ))
 }

@@ -72,7 +72,7 @@ dae_plan <- function(table, settings) {
   utils::modifyList(settings, plan)
 }
 
-check_dae_size <- function(table, settings, call) {
+check_dae_size <- function(table, settings, draws, call) {
   way_out <- "Lower `widths` or `members`, or merge rare categories."
   check_memory(dae_plan(table, settings)$bytes, "The autoencoder", way_out, call)
 }

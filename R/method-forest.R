@@ -56,7 +56,7 @@ method_forest <- function() {
         max_rows = check_count(max_rows, min = 10, call = call)
       )
     },
-    check = check_forest_size,
+    check = function(table, settings, draws, call) check_forest_size(table, settings, call),
     fit = fit_forest,
     predict = predict_forest,
     describe = function(settings, kinds) {

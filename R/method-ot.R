@@ -28,7 +28,7 @@ method_ot <- function() {
     label = "optimal transport",
     can_draw = FALSE,
     settings = ot_settings,
-    check = function(table, settings, call) {
+    check = function(table, settings, draws, call) {
       check_matching_memory(table, ot_plan(table, settings), call)
     },
     fit = function(table, settings, run) {

@@ -14,9 +14,10 @@
 #' share. New rows are pulled, each on its own, towards stored training rows through the flow. A
 #' table of more than 25,000 rows is matched on a sample, and filled as new rows are.
 #'
-#' With `draws = TRUE`, under either preset, each imputation starts from a draw of the mixture
-#' ensemble and keeps a tenth of a short matching's move. A full matching would pull the draws
-#' together and make intervals too narrow.
+#' With `draws = TRUE`, under either preset, each imputation starts from a draw of the sampler that
+#' [method `auto`][infill-auto] describes. A number keeps a tenth of a short matching's move, and
+#' less near a limit of its column. Categories and repeated values stay as drawn. A full matching
+#' would pull the draws together and make intervals too narrow.
 #'
 #' @inheritParams infill
 #' @param preset `"fast"` or `"paper"`. The arguments after `...` override it.
@@ -63,6 +64,8 @@ method_tdm <- function() {
   list(
     label = "transformed distribution matching",
     can_draw = TRUE,
+    draws_label = paste0(sampler_label, ", then a short matching"),
+    describe = describe_sampler,
     settings = tdm_settings,
     check = check_tdm_size,
     tune = tune_tdm,
@@ -109,8 +112,9 @@ paper_plan <- function(table, settings) {
   )
 }
 
-check_tdm_size <- function(table, settings, call) {
-  plan <- if (settings$preset == "fast") fast_plan(table, settings) else paper_plan(table, settings)
+check_tdm_size <- function(table, settings, draws, call) {
+  fast <- draws || settings$preset == "fast"
+  plan <- if (fast) fast_plan(table, settings, draws) else paper_plan(table, settings)
   features <- count_features(table)
   parameters <- count_parameters(features, plan)
   if (parameters > 2e7) {

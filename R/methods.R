@@ -7,13 +7,13 @@
 #   fit       function(table, settings, run): one imputation, as list(model, fills, trace)
 #   predict   function(model, table, settings, run): fills for new rows
 # and optionally:
-#   check     function(table, settings, call): refuses sizes past the method's limits
+#   check     function(table, settings, draws, call): refuses sizes past the method's limits
 #   tune      function(table, settings, run): settings, with choices made once for all imputations
 #   fit_each  function(table, settings, run, seeds): what fit() gives for each seed, in one call
 #   report    function(model, settings): a data frame with a row for each column, for summary()
 #   draws_label  what print() calls its draws, if not `label`
 #   describe  function(settings, kinds): a short text for each column, on what makes its draws.
-#             `settings` are tuned, and `kinds` has the `levels` and `ordered` of the encoded table
+#             `settings` are tuned, and `kinds` has each column's `levels`, `ordered` and `labels`
 infill_methods <- function() {
   rlang::list2(
     auto = method_auto,

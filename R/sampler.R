@@ -11,7 +11,7 @@ pilot_cells_of_rare_column <- 500
 # Chains run in batches, so that no more than about this many fills wait in the core.
 fills_per_batch <- 1e7
 
-# Adds `sampler` to the settings: the `stored` plan, its `sweeps`, and its `conditionals` in words.
+# Adds `sampler` to the settings: the `stored` plan, its `sweeps`, and its `conditionals` as codes.
 tune_sampler <- function(table, settings, run) {
   if (!run$draws) {
     return(settings)
@@ -54,5 +54,7 @@ with_sampler <- function(method) {
   method$predict <- function(model, table, settings, run) {
     (if (run$draws) draw_new_rows else guess_new_rows)(model, table, settings, run)
   }
-  c(method, list(can_draw = TRUE, draws_label = sampler_label, tune = tune_sampler))
+  c(method, list(
+    can_draw = TRUE, draws_label = sampler_label, describe = describe_sampler, tune = tune_sampler
+  ))
 }

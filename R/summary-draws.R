@@ -10,7 +10,8 @@ draw_models <- function(fit) {
   codecs <- fit$schema$codecs
   kinds <- list(
     levels = vapply(codecs, .subset2, 0L, "levels"),
-    ordered = vapply(codecs, .subset2, NA, "ordered")
+    ordered = vapply(codecs, .subset2, NA, "ordered"),
+    labels = fit$schema$labels[fit$schema$modelled]
   )
   described <- if (!is.null(method$describe) && !has_lost_models(fit)) {
     method$describe(fit$settings, kinds)

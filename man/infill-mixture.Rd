@@ -9,14 +9,12 @@ fitted to the incomplete table by EM. Their sizes, their shrinkage and whether s
 transformed are chosen on held-out cells.
 }
 \details{
-For draws, each imputation fits mixtures to a Bayesian bootstrap of the rows. Squares and
-products of numeric columns that bend a continuous column are found and modelled outright, so an
-analysis may include them without declaring them here. A numeric column in which one value fills
-over a fifth of the rows is drawn from the observed values of similar rows.
+A table of more than 64 columns is modelled in panels of related columns, and one of more than
+50,000 rows is learned from a sample. A column with under a fifth as many observed cells as the
+best observed one starts from a ridge regression on the others, since EM would barely move it.
 
-A table of more than 64 columns is modelled in panels of related columns. Best guesses learn from
-a sample of at most 50,000 rows and draws from 100,000, which makes the intervals of a longer
-table wider than they need be.
+The mixtures give best guesses only. Draws come from the sampler that
+ describes, and the settings below do not affect them.
 }
 \section{Settings}{
 

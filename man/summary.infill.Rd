@@ -39,7 +39,7 @@ means are the shares of \code{level}, its commonest observed category;
 \item \code{error} and \code{baseline}: the root mean squared error in the column's own units (days for
 dates, seconds for date-times), or the share of wrong categories;
 \item \code{checked}, the number of hidden cells behind these two;
-\item anything that the method reports, such as the weights of method \code{"auto"}.
+\item anything that the method reports, such as the weights behind best guesses of \code{"auto"}.
 }
 
 Its \code{left_out} has the \code{column} and the \code{reason} of the others.
@@ -48,6 +48,7 @@ Its \code{left_out} has the \code{column} and the \code{reason} of the others.
 \code{print()} says what was filled, by what, and what was left out. For best guesses, \code{summary()}
 adds an estimate of each column's error, beside that of filling with the mean or the most common
 category. For draws, it gives each column's model, and sets its draws beside its observed values.
+ explains the models of the default draws.
 }
 \details{
 R-hat compares the mean fill of a column between and within chains, with each imputation as a
