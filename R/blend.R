@@ -5,13 +5,12 @@ hold_out_for_blending <- function(table, seed) {
   hold_out_cells(table, 0.1, seed, most = max(6000 %/% ncol(table$values), 50))
 }
 
-# What suits the well observed columns says little about a rare one, so it leans this much as hard.
-rare_lean <- 0.1
-
 # A learners-by-columns matrix whose columns sum to 1. `learners` has each learner's fills for the
 # hidden cells. Few cells cannot tell learners apart, so a column leans on the whole table's errors,
-# and the table on `prior`, as if on some multiple of `caution` more cells.
-blend_weights <- function(learners, held, prior = rep(1, length(learners)), caution = 100) {
+# and the table on `prior`, as if on some multiple of `caution` more cells. A rarely observed
+# column leans `rare_lean` times as hard.
+blend_weights <- function(learners, held, prior = rep(1, length(learners)), caution = 100,
+                          rare_lean = 1) {
   size <- length(learners)
   cells <- lengths(held$truth)
   grams <- error_grams(learners, held)

@@ -11,7 +11,7 @@
 #'
 #' @section Draws:
 #' A blend would have too little spread, so draws come from chained equations, with one chain for
-#' each imputation. Methods [`mixture`][infill-mixture] and [tdm()] draw from the same sampler. Each
+#' each imputation. Methods [mixture][infill-mixture] and [tdm()] draw from the same sampler. Each
 #' column's model is chosen once, on a pilot chain, and [summary()][summary.infill] names it.
 #'
 #' * **Regression.** A number has a Bayesian linear regression, on its own scale or a log,

@@ -9,7 +9,7 @@
 #' best observed one starts from a ridge regression on the others, since EM would barely move it.
 #'
 #' The mixtures give best guesses only. Draws come from the sampler that
-#' [method `auto`][infill-auto] describes, and the settings below do not affect them.
+#' [method auto][infill-auto] describes, and the settings below do not affect them.
 #'
 #' @section Settings:
 #' Give these to [infill()] by name.

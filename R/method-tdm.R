@@ -15,7 +15,7 @@
 #' table of more than 25,000 rows is matched on a sample, and filled as new rows are.
 #'
 #' With `draws = TRUE`, under either preset, each imputation starts from a draw of the sampler that
-#' [method `auto`][infill-auto] describes. A number keeps a tenth of a short matching's move, and
+#' [method auto][infill-auto] describes. A number keeps a tenth of a short matching's move, and
 #' less near a limit of its column. Categories and repeated values stay as drawn. A full matching
 #' would pull the draws together and make intervals too narrow.
 #'

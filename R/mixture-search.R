@@ -46,7 +46,8 @@ search_ensemble <- function(held, components, panels, run) {
     search$candidates <- c(search$candidates, candidates)
     search$banks <- c(search$banks, banks)
     search$fills <- c(search$fills, fills)
-    search$weights <- blend_weights(search$fills, held)
+    # The sizes and views that suit the well observed columns say little about a rare one.
+    search$weights <- blend_weights(search$fills, held, rare_lean = 0.1)
     candidates <- if (grow) larger_candidates(search, nrow(held$table$values))
   }
   search

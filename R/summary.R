@@ -3,7 +3,7 @@
 #' `print()` says what was filled, by what, and what was left out. For best guesses, `summary()`
 #' adds an estimate of each column's error, beside that of filling with the mean or the most common
 #' category. For draws, it gives each column's model, and sets its draws beside its observed values.
-#' [Method `auto`][infill-auto] explains the models of the default draws.
+#' [Method auto][infill-auto] explains the models of the default draws.
 #'
 #' R-hat compares the mean fill of a column between and within chains, with each imputation as a
 #' chain. Short chains make it noisy, so `print()` flags a value above 1.1 only where chance does

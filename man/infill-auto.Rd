@@ -17,7 +17,7 @@ with another in every cell that both have takes that row's values.
 \section{Draws}{
 
 A blend would have too little spread, so draws come from chained equations, with one chain for
-each imputation. Methods \code{\link[=infill-mixture]{mixture}} and \code{\link[=tdm]{tdm()}} draw from the same sampler. Each
+each imputation. Methods \link[=infill-mixture]{mixture} and \code{\link[=tdm]{tdm()}} draw from the same sampler. Each
 column's model is chosen once, on a pilot chain, and \link[=summary.infill]{summary()} names it.
 \itemize{
 \item \strong{Regression.} A number has a Bayesian linear regression, on its own scale or a log,

@@ -14,7 +14,7 @@ A table of more than 64 columns is modelled in panels of related columns, and on
 best observed one starts from a ridge regression on the others, since EM would barely move it.
 
 The mixtures give best guesses only. Draws come from the sampler that
- describes, and the settings below do not affect them.
+\link[=infill-auto]{method auto} describes, and the settings below do not affect them.
 }
 \section{Settings}{
 

@@ -48,7 +48,7 @@ Its \code{left_out} has the \code{column} and the \code{reason} of the others.
 \code{print()} says what was filled, by what, and what was left out. For best guesses, \code{summary()}
 adds an estimate of each column's error, beside that of filling with the mean or the most common
 category. For draws, it gives each column's model, and sets its draws beside its observed values.
- explains the models of the default draws.
+\link[=infill-auto]{Method auto} explains the models of the default draws.
 }
 \details{
 R-hat compares the mean fill of a column between and within chains, with each imputation as a

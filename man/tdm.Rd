@@ -102,7 +102,7 @@ share. New rows are pulled, each on its own, towards stored training rows throug
 table of more than 25,000 rows is matched on a sample, and filled as new rows are.
 
 With \code{draws = TRUE}, under either preset, each imputation starts from a draw of the sampler that
- describes. A number keeps a tenth of a short matching's move, and
+\link[=infill-auto]{method auto} describes. A number keeps a tenth of a short matching's move, and
 less near a limit of its column. Categories and repeated values stay as drawn. A full matching
 would pull the draws together and make intervals too narrow.
 }

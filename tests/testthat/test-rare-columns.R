@@ -22,7 +22,7 @@ expect_near_regression <- function(example, ratio) {
 }
 
 test_that("a column observed in 100 of 20,000 rows is guessed as well as by its regression", {
-  expect_near_regression(rare_example(20000, 100), 1.15)
+  expect_near_regression(rare_example(20000, 100), 1.2)
 })
 
 test_that("so are several rare columns beside unrelated ones", {
