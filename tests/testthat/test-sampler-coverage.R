@@ -30,14 +30,16 @@ test_that("intervals cover on a skewed table with a tight relation, and are not 
 
 test_that("a column observed in 100 of 10,000 rows keeps its slope, and its intervals cover", {
   withr::local_seed(1)
-  pooled <- lapply(1:20, function(seed) {
+  pooled <- lapply(1:40, function(seed) {
     a <- rnorm(10000)
     y <- replace(10 + 3 * a + rnorm(10000, 0, 0.3), -(1:100), NA)
     pool_coefficient(allow_thin(fit_draws(data.frame(a, y), m = 10, seed = seed)), y ~ a, "a")
   })
   # One estimate has a standard error of 0.03.
-  expect_lt(abs(mean(vapply(pooled, `[[`, 0, "estimate")) - 3), 0.03)
-  expect_gte(sum(vapply(pooled, covers, NA, 3)), 14)
+  errors <- vapply(pooled, `[[`, 0, "estimate") - 3
+  expect_lt(abs(mean(errors)), 0.03)
+  expect_lt(max(abs(errors)), 0.2)
+  expect_gte(sum(vapply(pooled, covers, NA, 3)), 31)
 })
 
 test_that("draws have the conditional spread, and carry the uncertainty of the parameters", {

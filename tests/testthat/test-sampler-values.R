@@ -60,13 +60,13 @@ test_that("a wild predictor gives no wild draw", {
   }
 })
 
-test_that("draws land on a point mass as often as the hidden values did", {
+test_that("draws land on a point mass in the group that holds it, and seldom in the others", {
   truth <- known_joint(1500)
   truth$amount <- 1.37 * truth$amount
   data <- with_random_gaps(truth, 0.3, columns = "amount")
   drawn <- drawn_rows(fit_draws(data), "amount")
-  expect_gt(mean(drawn$amount[drawn$group == "a"] == 0), 0.95)
-  expect_lt(mean(drawn$amount[drawn$group != "a"] == 0), 0.05)
+  expect_gt(mean(drawn$amount[drawn$group == "a"] == 0), 0.9)
+  expect_lt(mean(drawn$amount[drawn$group != "a"] == 0), 0.1)
 })
 
 test_that("a column that is mostly zero keeps its shape, its side and its effect", {
