@@ -44,3 +44,16 @@ test_that("a rare column is guessed from another that shares its rows", {
   filled <- completed(infill(data, "mixture", seed = 1))
   expect_lt(sqrt(mean((filled$V4 - truth$V4)[101:200]^2)), 0.25)
 })
+
+test_that("rare columns of every kind are filled, down to a single observed cell", {
+  truth <- cbind(chained_example(600), constant = 2.5)
+  truth$copy <- truth$x
+  for (seen in c(1, 2, 60)) {
+    data <- truth
+    data[-seq_len(seen), c("y", "binary", "nominal", "ordinal", "constant", "copy")] <- NA
+    filled <- completed(suppressMessages(infill(data, "mixture", seed = 1)))
+    expect_false(anyNA(filled))
+  }
+  expect_gt(cor(filled$copy, truth$x), 0.98)
+  expect_gt(mean(filled$binary == truth$binary), 0.7)
+})

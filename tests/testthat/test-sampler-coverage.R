@@ -29,8 +29,8 @@ test_that("intervals cover on a skewed table with a tight relation, and are not 
 })
 
 test_that("a column observed in 100 of 10,000 rows keeps its slope, and its intervals cover", {
-  withr::local_seed(1)
   pooled <- lapply(1:40, function(seed) {
+    withr::local_seed(seed)
     a <- rnorm(10000)
     y <- replace(10 + 3 * a + rnorm(10000, 0, 0.3), -(1:100), NA)
     pool_coefficient(allow_thin(fit_draws(data.frame(a, y), m = 10, seed = seed)), y ~ a, "a")
@@ -48,7 +48,8 @@ test_that("draws have the conditional spread, and carry the uncertainty of the p
   expect_equal(sigma(lm(V1 ~ V2, drawn_rows(fit_draws(data), "V1"))), 0.8, tolerance = 0.1)
 
   data$V1[-(1:40)] <- NA
-  means <- vapply(each_completed(allow_thin(fit_draws(data, m = 40))), function(one) mean(one$V1), 0)
+  fit <- allow_thin(fit_draws(data, m = 40))
+  means <- vapply(each_completed(fit), function(one) mean(one$V1), 0)
   # Forty rows leave the mean unsure by 0.13; noise in the draws alone would give 0.02.
   expect_gt(sd(means), 0.07)
   expect_lt(sd(means), 0.25)
@@ -58,7 +59,8 @@ test_that("draws are unbiased and unsure where a column is seen on one side of a
   data <- correlated_rows(2000, 3, 0.7)
   truth <- mean(data$V1)
   data$V1[data$V2 < 0.4] <- NA
-  means <- vapply(each_completed(allow_thin(fit_draws(data, m = 20))), function(one) mean(one$V1), 0)
+  fit <- allow_thin(fit_draws(data, m = 20))
+  means <- vapply(each_completed(fit), function(one) mean(one$V1), 0)
   # The observed cells have a mean of about 0.75, and a regression leaves an error of about 0.06.
   expect_lt(abs(mean(means) - truth), 0.2)
   expect_gt(sd(means), 0.025)

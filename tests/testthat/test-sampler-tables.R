@@ -63,7 +63,8 @@ test_that("a factor of 300 levels is drawn from a number that goes with it, and 
   withr::local_seed(1)
   g <- gl(300, 8)
   effects <- rnorm(300)
-  fit <- fit_draws(data.frame(g = hide(g, 0.1), y = hide(effects[g] + rnorm(2400, 0, 0.3), 0.1)), m = 2)
+  data <- data.frame(g = hide(g, 0.1), y = hide(effects[g] + rnorm(2400, 0, 0.3), 0.1))
+  fit <- fit_draws(data, m = 2)
   for (name in c("g", "y")) {
     drawn <- drawn_rows(fit, name)
     expect_gt(cor(effects[drawn$g], drawn$y), 0.8, label = name)

@@ -51,7 +51,8 @@ test_that("a wild predictor gives no wild draw", {
   )
   for (method in c("auto", "forest")) {
     for (kind in names(wild)) {
-      drawn <- drawn_values(suppressWarnings(fit_draws(data.frame(x = wild[[kind]], y), method)), "y")
+      fit <- suppressWarnings(fit_draws(data.frame(x = wild[[kind]], y), method))
+      drawn <- drawn_values(fit, "y")
       beyond <- max(drawn - limits[2], limits[1] - drawn)
       expect_lt(beyond, 0.5 * diff(limits), label = paste(method, kind))
       # The other rows keep their relation: the truth has a correlation of 0.89.
