@@ -8,8 +8,8 @@
 #'   column with the most fills, against the one that is most correlated with it.
 #' * `"gaps"`: which cells were missing, as [plot_gaps()] shows them.
 #' * `"convergence"`: the course of training, with a line for each of up to 8 imputations. For
-#'   `"chained"`, and for draws of `"auto"` and `"mixture"`, it is the mean fill by
-#'   sweep of `columns`; by default the first 12 with gaps.
+#'   `"chained"`, and for draws of `"auto"` and `"mixture"`, it is the mean fill by sweep of
+#'   `columns`; by default the first 12 with gaps.
 #' * `"latent"`: the principal components of the filled rows, before and after the flow of [tdm()].
 #'   `columns` may name one column to colour the rows by.
 #'

@@ -3,8 +3,8 @@
 # `values` is a double matrix with NA where a cell is missing. A column with `levels` above 0 is
 # categorical, coded from 0. `lower` and `upper` bound the fills, on the scale of `values`.
 # A table with synthetic rows also has `synthetic`, a logical vector that marks them. The
-# sampler also reads `weights`, one a row, and `offsets`, a matrix like `values` that it adds to each
-# column's linear predictor. `filled` is `values` after an earlier imputation.
+# sampler also reads `weights`, one a row, and `offsets`, a matrix like `values` that it adds to
+# each column's linear predictor. `filled` is `values` after an earlier imputation.
 #
 # For draws, `support` says more of each numeric column, on the same scale:
 #   zero          where the value 0 lies; NA for dates, times and categories

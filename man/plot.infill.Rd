@@ -32,8 +32,8 @@ imputations. By default the columns with fills or, of more than 12, those that d
 column with the most fills, against the one that is most correlated with it.
 \item \code{"gaps"}: which cells were missing, as \code{\link[=plot_gaps]{plot_gaps()}} shows them.
 \item \code{"convergence"}: the course of training, with a line for each of up to 8 imputations. For
-\code{"chained"}, and for draws of \code{"auto"} and \code{"mixture"}, it is the mean fill by
-sweep of \code{columns}; by default the first 12 with gaps.
+\code{"chained"}, and for draws of \code{"auto"} and \code{"mixture"}, it is the mean fill by sweep of
+\code{columns}; by default the first 12 with gaps.
 \item \code{"latent"}: the principal components of the filled rows, before and after the flow of \code{\link[=tdm]{tdm()}}.
 \code{columns} may name one column to colour the rows by.
 }
