@@ -97,6 +97,22 @@ bool clearly_lower(std::vector<double> losses, const std::vector<double>& others
   return mean < -margin * std::sqrt(mean_of(losses) / static_cast<double>(losses.size()));
 }
 
+double residual_kurtosis(const Formula& formula, const ScaledChain& state) {
+  const std::vector<int>& rows = state.chain().rows(formula.column).fit;
+  Regression model;
+  fit_mode(formula, state, weigh_rows(rows, state), model);
+  const std::vector<double> means = predict_scores(formula, model, state, rows);
+  const float* values = state.values(formula.column, formula.scale);
+  double squares = 0;
+  double fourths = 0;
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    const double square = std::pow(values[rows[index]] - means[index], 2);
+    squares += square;
+    fourths += square * square;
+  }
+  return static_cast<double>(rows.size()) * fourths / (squares * squares);
+}
+
 void grow_kept_trees(Conditional& conditional, const Surroundings& around, Random& random) {
   const ScaledChain& state = around.state;
   const std::vector<int>& rows = state.chain().rows(conditional.formula.column).fit;
@@ -159,11 +175,11 @@ Conditional choose_noise(const Conditional& usual, const Formula* response,
   }
   // An analysis that holds the curve needs the conditional that agrees with it, so that one is the
   // favourite.
-  if (response != nullptr && !clearly_lower(losses[best], losses[direct], tune("RMARGIN", 2))) best = direct;
+  if (rivals.size() > direct && !clearly_lower(losses[best], losses[direct], (residual_kurtosis(*response, around.state) < tune("KURT", 4.5) ? 3 : tune("WEAK", -1)))) best = direct;
   if (tune("DEBUG", 0) > 0) {
-    std::printf("col %d n %zu terms %zu best %zu:", column, losses[0].size(), usual.formula.basis.features.size(), best);
-    for (auto& l : losses) std::printf(" %.4f", mean_of(l));
-    std::printf("\n");
+    double near = 1e9, other = 1e9;
+    for (std::size_t i = 0; i < direct; ++i) { double& o = rivals[i].noise.has_neighbours() ? near : other; o = std::min(o, mean_of(losses[i])); }
+    if (near < 1e9 && usual.formula.family == Family::linear) std::printf("NB %.3f %.3f\n", near / other, near / mean_of(losses[0]));
   }
   if (rivals[best].noise.source == DonorSource::leaf) grow_kept_trees(rivals[best], around, random);
   return std::move(rivals[best]);

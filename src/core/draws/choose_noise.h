@@ -15,7 +15,6 @@ Conditional donor_conditional(const Formula& formula, const Surroundings& around
 // The best of `usual` and its rivals on held-out cells. `response`, unless null, is the formula of
 // a column that depends on this one through a curve or a product.
 Conditional choose_noise(const Conditional& usual, const Formula* response,
-                         const Surroundings& around,
-                         Random& random);
+                         const Surroundings& around, Random& random);
 
 }  // namespace infill

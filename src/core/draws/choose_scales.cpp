@@ -18,6 +18,7 @@ constexpr int most_searched_numbers = 32;
 constexpr int most_levels_of_factor = 8;
 constexpr std::size_t most_indicators = 48;
 constexpr int most_passes = 3;
+constexpr std::size_t spare_rows = 10;
 constexpr double least_row_share = 0.25;
 
 // A relation that leaves less is exact, on whatever scale.
@@ -34,51 +35,23 @@ int scale_count(const ScaledChain& state, int column) {
 struct ScaleChoice {
   int own = 0;
   std::vector<int> predictors;
-  double deviance = HUGE_VAL;
+  double unexplained = 1;        // share of the column's variance
+  double marginal_deviance = 0;  // of a normal on that scale
 };
 
-// The deviance of normal residuals whose mean and variance follow the linear predictor, as donors'
-// residuals do. With one variance for all, a scale would win by evening out the spread while it
-// bends a tight relation.
-double local_deviance(std::vector<std::pair<float, float>> means_and_residuals) {
-  constexpr std::size_t rows_per_bin = 30;
-  constexpr std::size_t most_bins = 10;
-  // As a share of the whole variance: a bin may hold nothing but a point mass.
-  constexpr double least_variance = 0.02;
-  std::sort(means_and_residuals.begin(), means_and_residuals.end());
-  const std::size_t rows = means_and_residuals.size();
-  const std::size_t bins = std::clamp<std::size_t>(rows / rows_per_bin, 1, most_bins);
-  std::vector<double> counts(bins);
-  std::vector<double> sums(bins);
-  std::vector<double> squares(bins);
-  for (std::size_t row = 0; row < rows; ++row) {
-    const double residual = means_and_residuals[row].second;
-    const std::size_t bin = row * bins / rows;
-    ++counts[bin];
-    sums[bin] += residual;
-    squares[bin] += residual * residual;
-  }
-  const double whole = std::accumulate(squares.begin(), squares.end(), 0.0) / static_cast<double>(rows);
-  double deviance = 0;
-  for (std::size_t bin = 0; bin < bins; ++bin) {
-    const double variance = (squares[bin] - sums[bin] * sums[bin] / counts[bin]) / counts[bin];
-    deviance += counts[bin] * std::log(variance + least_variance * whole + exact_variance);
-  }
-  return deviance;
-}
-
 // Predictors take the scales that leave the least residual squares, summed on the log scale over
-// the indicators of a categorical column. A number takes the scale of its own with the highest
-// likelihood, Jacobian included (Box and Cox, 1964).
+// the indicators of a categorical column. A number takes the scale of its own that is predicted best,
+// and the less of it is predicted, the more it counts how normal the scale makes it. To count that in
+// full (Box and Cox, 1964) would bend a tight relation in order to even out a skewed column.
 class ScaleSearch {
  public:
-  ScaleSearch(int column, std::vector<int> numbers, const std::vector<int>& factors,
+  ScaleSearch(int column, std::vector<int> numbers, std::vector<Feature> fixed,
               const ScaledChain& state, const std::vector<int>& rows)
       : state_(state),
         column_(column),
         numbers_(std::move(numbers)),
         rows_(rows),
-        design_(lay_out(factors)) {
+        design_(lay_out(std::move(fixed))) {
     SweptMatrix matrix(design_, fixed_, state.context());
     // A tight relation shows only with all its columns on the right scale, so the search may start
     // from each column's first scale, from none or from logarithms.
@@ -94,18 +67,20 @@ class ScaleSearch {
   }
 
   ScaleChoice best() const {
-    const int scales = scale_count(state_, column_);
-    ScaleChoice best{0, starts_.front().scales};
-    for (int own = 0; own < std::max(scales, 1); ++own) {
-      const auto fit = [&](const Start& start) {
-        return deviance(own, [&](int response) { return start.matrix.at(response, response); });
-      };
-      Start start = *std::min_element(starts_.begin(), starts_.end(), [&](const Start& first, const Start& second) { return fit(first) < fit(second); });
-      descend(own, start);
-      const double deviance = scales > 1 ? judge(own, start) : 0;
-      if (deviance < best.deviance) best = {own, std::move(start.scales), deviance};
+    std::vector<ScaleChoice> choices;
+    for (int own = 0; own < std::max(scale_count(state_, column_), 1); ++own) {
+      choices.push_back(choose_for(own));
     }
-    return best;
+    if (choices.size() == 1) return choices.front();
+    double unexplained = 1;
+    for (const ScaleChoice& own : choices) unexplained = std::min(unexplained, own.unexplained);
+    const auto deviance = [&](const ScaleChoice& choice) {
+      return design_.rows * std::log(choice.unexplained) + (tune("LAM", 0) + tune("LAM2", 1) * unexplained) * choice.marginal_deviance +
+             penalty(choice.own);
+    };
+    return *std::min_element(choices.begin(), choices.end(), [&](const auto& first, const auto& second) {
+      return deviance(first) < deviance(second);
+    });
   }
 
  private:
@@ -114,8 +89,8 @@ class ScaleSearch {
     SweptMatrix matrix;       // with these swept
   };
 
-  Design lay_out(const std::vector<int>& factors) {
-    Basis basis{level_indicators(factors, state_), {}};
+  Design lay_out(std::vector<Feature> fixed) {
+    Basis basis{std::move(fixed), {}};
     const auto size = [&] { return 1 + static_cast<int>(basis.features.size()); };
     const auto add_scales = [&](int column) {
       for (int scale = 0; scale < scale_count(state_, column); ++scale) {
@@ -182,32 +157,41 @@ class ScaleSearch {
     matrix.toggle(places_[index] + current);
   }
 
-  double judge(int own, const Start& start) const {
-    const Scale& scale = state_.profile(column_).scales[own];
+  ScaleChoice choose_for(int own) const {
+    const auto fit = [&](const Start& start) {
+      return deviance(own, [&](int response) { return start.matrix.at(response, response); });
+    };
+    Start start = *std::min_element(starts_.begin(), starts_.end(), [&](const Start& first, const Start& second) { return fit(first) < fit(second); });
+    descend(own, start);
+    ScaleChoice choice{own, start.scales};
+    if (scale_count(state_, column_) > 1) judge(start.matrix, choice);
+    return choice;
+  }
+
+  void judge(const SweptMatrix& matrix, ScaleChoice& choice) const {
+    const Scale& scale = state_.profile(column_).scales[choice.own];
     const double low = scale.backward(scale.lowest);
     const double high = scale.backward(scale.highest);
-    const int response = first_response_ + own;
-    const std::vector<double> residuals = multiply(design_, start.matrix.residual_of(response));
-    std::vector<std::pair<float, float>> pairs;
+    const int response = first_response_ + choice.own;
+    double total = 0;
+    double squares = 0;
     double jacobian = 0;
     for (int row = 0; row < design_.rows; ++row) {
-      pairs.emplace_back(design_.values_of(row)[response] - residuals[row], residuals[row]);
-      const double value = state_.table().at(rows_[row], column_);
-      jacobian += scale.log_slope(std::min(std::max(value, low), high));
+      const double scaled = design_.values_of(row)[response];
+      total += scaled;
+      squares += scaled * scaled;
+      jacobian += scale.log_slope(std::min(std::max(state_.table().at(rows_[row], column_), low), high));
     }
-    double total = 0, squares = 0;
-    for (const auto& [mean, residual] : pairs) { total += mean + residual; squares += (mean + residual) * (mean + residual); }
-    const double n = design_.rows;
-    const double marginal = n * std::log(squares / n - total * total / n / n + exact_variance);
-    const double left = tune("LOCAL", 1) > 0 ? local_deviance(std::move(pairs)) : n * std::log(start.matrix.at(response, response) / n + exact_variance);
-    return left - marginal + tune("LAM", 1) * (marginal - 2 * jacobian) + penalty(own);
+    squares += exact_variance * design_.rows - total * total / design_.rows;
+    choice.unexplained = matrix.at(response, response) / squares;
+    choice.marginal_deviance = design_.rows * std::log(squares) - 2 * jacobian;
   }
 
   const ScaledChain& state_;
   int column_;
   std::vector<int> numbers_;
   const std::vector<int>& rows_;
-  int fixed_ = 0;            // the intercept and the factors' indicators
+  int fixed_ = 0;            // the intercept and the features that every model holds
   std::vector<int> places_;  // of each number's first scale among the features
   int first_response_ = 0;
   Design design_;
@@ -236,7 +220,7 @@ std::vector<Feature> level_indicators(const std::vector<int>& factors, const Sca
   return features;
 }
 
-Formula choose_scales(int column, const std::vector<int>& predictors, const ScaledChain& state) {
+Formula choose_scales(int column, const std::vector<int>& predictors, const std::vector<Feature>& curves, const ScaledChain& state) {
   const Column& own = state.table().columns[column];
   Formula formula;
   formula.column = column;
@@ -251,10 +235,12 @@ Formula choose_scales(int column, const std::vector<int>& predictors, const Scal
   const std::vector<int> rows = telling_rows(column, predictors, least_row_share, state);
   std::vector<int> searched = numbers;
   searched.resize(std::min<std::size_t>(numbers.size(), most_searched_numbers));
+  std::vector<Feature> fixed = level_indicators(factors, state);
+  fixed.insert(fixed.end(), curves.begin(), curves.end());
   ScaleChoice choice;
   // With no rows to spare, every scale fits alike.
-  if (rows.size() >= 10 + 2 * (searched.size() + level_indicators(factors, state).size())) {
-    choice = ScaleSearch(column, searched, factors, state, rows).best();
+  if (rows.size() >= spare_rows + 2 * (searched.size() + fixed.size())) {
+    choice = ScaleSearch(column, searched, std::move(fixed), state, rows).best();
   }
   choice.predictors.resize(numbers.size());
   formula.scale = choice.own;

@@ -63,8 +63,9 @@ class Candidates {
     const float* source = state_.values(atom.column, atom.scale);
     const auto [low, high] = std::minmax_element(
         rows_.begin(), rows_.end(), [&](int one, int other) { return source[one] < source[other]; });
-    atom.low = source[*low];
-    atom.high = source[*high];
+    const float room = tune("ROOM", 0) * (source[*high] - source[*low]);
+    atom.low = source[*low] - room;
+    atom.high = source[*high] + room;
     if (!add_factor(atom)) return;
     features.push_back({factors_.back(), factors_.back()});
     const Profile& profile = state_.profile(atom.column);
@@ -220,7 +221,7 @@ std::vector<CurvedTerm> choose_terms(const Formula& formula, const Regression& m
   const auto first_candidate = static_cast<int>(preferences.size());
   for (const Feature& feature : Candidates(formula, predictors, state, rows).features) {
     features.push_back(feature);
-    preferences.push_back(feature.is_product() || feature.first.is_indicator() ? 1 : hinge_discount);
+    preferences.push_back(feature.is_product() || feature.first.is_indicator() ? 1 : tune("HINGE", hinge_discount));
   }
   const auto first_response = static_cast<int>(preferences.size());
   const std::vector<std::vector<double>> residuals = score_residuals(formula, model, state, rows);
@@ -237,8 +238,8 @@ std::vector<CurvedTerm> choose_terms(const Formula& formula, const Regression& m
   for (int rejections = 0; terms.size() < most && rejections < most_rejections;) {
     const ForwardSelection::Step step = selection.best(preferences);
     if (step.gain * static_cast<double>(rows.size()) < bar) break;
-    preferences[step.feature] = 0;
-    if (selection.statistic(step) > bar) {
+    const double preference = std::exchange(preferences[step.feature], 0);
+    if (selection.statistic(step) > bar * (preference < 1 ? tune("HBAR", 1) : 1)) {
       selection.take(step);
       terms.push_back({features[step.feature - 1], step.gain});
     } else {

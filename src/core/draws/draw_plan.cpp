@@ -6,6 +6,7 @@
 
 #include "core/draws/choose_noise.h"
 #include "core/draws/choose_predictors.h"
+#include "core/draws/choose_responses.h"
 #include "core/draws/choose_scales.h"
 #include "core/draws/choose_terms.h"
 #include "core/draws/mixing.h"
@@ -24,10 +25,6 @@ constexpr int linear_sweeps = 2;
 // itself must carry the uncertainty of the parameters.
 constexpr double many_tied = 0.1;
 constexpr int tied_start_rounds = 2;
-// The share of a column's residual variance that curves in a predictor must explain before that
-// predictor is drawn through the column's regression.
-constexpr double least_curved_gain = 0.03;
-constexpr std::size_t most_gaps_a_cell = 2;
 constexpr int most_coefficients = 30000;
 constexpr int most_classes = 200;
 // The pilot's stages that visit every column, for the progress bar.
@@ -123,7 +120,7 @@ class Pilot {
   }
 
   void choose_line(int column, Random& random) {
-    Formula& line = lines_[column] = choose_scales(column, predictors_[column], state_);
+    Formula& line = lines_[column] = choose_scales(column, predictors_[column], {}, state_);
     const int classes = state_.table().columns[column].levels;
     const int width = line.basis.layout(state_.table()).width;
     if (classes > most_classes || (line.family == Family::multinomial && classes * width > most_coefficients)) {
@@ -147,50 +144,41 @@ class Pilot {
   void add_curves(int column) {
     if (!has_regression(column)) return;
     Formula formula = plan_.conditionals[column].formula;
-    Regression& model = plan_.pilot[column].regression;
-    fit_mode(formula, state_, weigh_rows(rows_[column].fit, state_), model);
-    curves_[column] = choose_terms(formula, model, predictors_[column], state_);
-    for (const CurvedTerm& term : curves_[column]) formula.basis.features.push_back(term.feature);
+    std::vector<Feature> curves = find_curves(formula);
+    // A curve skews a column, so its scale may have been chosen only to make up for the curve.
+    if (!curves.empty() && state_.profile(column).scales.size() > 1) {
+      const int scale = choose_scales(column, predictors_[column], curves, state_).scale;
+      if (std::exchange(formula.scale, scale) != scale) {
+        learn_prior(formula, state_, rows_[column].fit);
+        curves = find_curves(formula);
+      }
+    }
+    formula.basis.features.insert(formula.basis.features.end(), curves.begin(), curves.end());
     set_formula(std::move(formula));
   }
 
-  double curved_gain(int column, int predictor) const {
-    double gain = 0;
-    for (const CurvedTerm& term : curves_[column]) {
-      if (term.feature.reads(predictor)) gain += term.gain;
-    }
-    return gain;
-  }
-
-  // The numeric column that curves most in this one, and more than this one does in it.
-  const Formula* find_response(int column, const std::vector<Conditional>& usual) const {
-    // A proposal is fitted to the column's fills too, so it would mostly repeat itself.
-    const ColumnRows& rows = rows_[column];
-    if (rows.fill.size() > most_gaps_a_cell * rows.fit.size()) return nullptr;
-    const Formula* response = nullptr;
-    double best = tune("CURVED", least_curved_gain);
-    for (const int other : predictors_[column]) {
-      const double gain = curved_gain(other, column);
-      if (usual[other].formula.family != Family::linear || gain <= best ||
-          gain <= tune("REV", 1) * curved_gain(column, other)) {
-        continue;
-      }
-      best = gain;
-      response = &usual[other].formula;
-    }
-    return response;
+  std::vector<Feature> find_curves(const Formula& formula) {
+    const int column = formula.column;
+    Regression& model = plan_.pilot[column].regression;
+    fit_mode(formula, state_, weigh_rows(rows_[column].fit, state_), model);
+    curves_[column] = choose_terms(formula, model, predictors_[column], state_);
+    std::vector<Feature> features;
+    for (const CurvedTerm& term : curves_[column]) features.push_back(term.feature);
+    return features;
   }
 
   void choose_conditionals() {
     const std::vector<Conditional> usual = plan_.conditionals;
+    const std::vector<int> responses = choose_responses(curves_, state_);
     std::optional<RowSpace> space;
     if (width_ <= most_columns_for_neighbours) {
       space.emplace(state_.chain().data(), rows_, plan_.profiles, plan_.normals, state_.context());
     }
     for_columns([&](int column, Random& random) {
       Conditional& chosen = plan_.conditionals[column];
+      const int response = responses[column];
       if (has_regression(column)) {
-        chosen = choose_noise(usual[column], find_response(column, usual),
+        chosen = choose_noise(usual[column], response < 0 ? nullptr : &usual[response].formula,
                               {predictors_[column], state_, space ? &*space : nullptr}, random);
       }
       chosen.nestings = find_nestings(column, predictors_[column], state_);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/base/aligned.h"
+#include "core/draws/tune.h"
 
 namespace infill {
 
@@ -54,10 +55,17 @@ void ScaledChain::fill(int column, std::vector<double> values) {
   if (binned_) binned_->set(column, rows, chain_.fills()[column].values);
 }
 
+// The bootstrap is too narrow in a short table, where single rows have leverage and the models were
+// chosen on the same few rows. So there an exponential weight is mixed with half its square. That
+// keeps its mean, and takes its variance from 1 to 1.35 at 300 rows, and to 1.04 at 5,000.
 void ScaledChain::resample(Random& random) {
+  constexpr double most_square_share = 0.3;
+  constexpr double rows_at_half = 300;
+  const double square_share = tune("SQ", most_square_share) * rows_at_half / (rows_at_half + table().rows);
   is_resampled_ = true;
   for (int row = 0; row < table().rows; ++row) {
-    weights_[row] = -terms_.weight_of(row) * std::log(random.uniform());
+    const double drawn = -std::log(random.uniform());
+    weights_[row] = terms_.weight_of(row) * drawn * (1 + square_share * (drawn / 2 - 1));
   }
 }
 
