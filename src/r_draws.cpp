@@ -66,16 +66,20 @@ Rcpp::List describe(const DrawPlan& plan) {
                          [](const Feature& feature) { return !feature.is_line(); });
   };
   const auto masses = [&](Own own) {
-    return own.noise.gift == Gift::mass_or_residual ? plan.profiles[own.formula.column].point_masses.size() : 0;
+    return own.noise.gift == Gift::mass_or_residual
+               ? plan.profiles[own.formula.column].point_masses.size()
+               : 0;
   };
   return Rcpp::List::create(
-      Rcpp::Named("family") = each([](Own own) { return static_cast<int>(own.formula.family) + 1; }),
+      Rcpp::Named("family") =
+          each([](Own own) { return static_cast<int>(own.formula.family) + 1; }),
       Rcpp::Named("link") = each(link), Rcpp::Named("curves") = each(curves),
       Rcpp::Named("source") = each([](Own own) { return static_cast<int>(own.noise.source) + 1; }),
       Rcpp::Named("gives_value") = each([](Own own) { return own.noise.gift == Gift::value; }),
       Rcpp::Named("masses") = each(masses),
       Rcpp::Named("regression") = each([](Own own) { return own.has_regression(); }),
-      Rcpp::Named("response") = each([](Own own) { return own.response ? own.response->column + 1 : 0; }),
+      Rcpp::Named("response") =
+          each([](Own own) { return own.response ? own.response->column + 1 : 0; }),
       Rcpp::Named("passes") = plan.extra_passes);
 }
 

@@ -41,7 +41,9 @@ void write_features(const Basis& basis, const ScaledChain& state, Span<int> rows
 void add_terms(const Basis& basis, const Regression& model, const ScaledChain& state, int first,
                int count, float* scores) {
   const Layout& layout = model.layout;
-  const auto cells = [&](const Atom& atom) { return state.values(atom.column, atom.scale) + first; };
+  const auto cells = [&](const Atom& atom) {
+    return state.values(atom.column, atom.scale) + first;
+  };
   for (int term = 0; term < layout.term_count(); ++term) {
     const double* effects = &model.coefficients[layout.offsets[term]];
     if (layout.terms[term].levels > 0) {
@@ -52,7 +54,8 @@ void add_terms(const Basis& basis, const Regression& model, const ScaledChain& s
       continue;
     }
     const Feature& feature = basis.features[term];
-    add_feature(feature, cells(feature.first), feature.is_product() ? cells(feature.second) : nullptr,
+    add_feature(feature, cells(feature.first),
+                feature.is_product() ? cells(feature.second) : nullptr,
                 static_cast<float>(*effects), count, scores);
   }
 }

@@ -69,8 +69,8 @@ Design make_design(const Basis& basis, const Layout& layout, const ScaledChain& 
 void write_design(const Basis& basis, const Layout& layout, const ScaledChain& state,
                   Span<int> rows, Design& design);
 
-// The linear predictor of a model with one output, for every row of the table. Whole vectors of rows
-// cost less than picking out a few.
+// The linear predictor of a model with one output, for every row of the table. Whole vectors of
+// rows cost less than picking out a few.
 std::vector<float> score_table(const Basis& basis, const Regression& model,
                                const ScaledChain& state);
 

@@ -8,7 +8,6 @@
 #include "core/draws/leaves.h"
 #include "core/draws/noise.h"
 #include "core/draws/prior.h"
-#include "core/draws/tune.h"
 
 namespace infill {
 namespace {
@@ -22,7 +21,7 @@ constexpr int most_ordinal_levels = 12;
 constexpr double rival_margin = 1;
 // Windows of donors around a linear predictor: two in roots of their number, and one as a share.
 constexpr double narrow_window = 0.5;
-constexpr double usual_window = 2;
+constexpr double usual_window = 1.5;
 constexpr double widest_window = 0.5;
 
 // As a share of all the donors.
@@ -113,6 +112,27 @@ double residual_kurtosis(const Formula& formula, const ScaledChain& state) {
   return static_cast<double>(rows.size()) * fourths / (squares * squares);
 }
 
+// Values that come whole from a leaf or a neighbour weaken the effects that the search for donors
+// passed over, which a score hardly feels. So those must win by more.
+bool beats_usual(const Noise& noise, const std::vector<double>& losses,
+                 const std::vector<double>& usual) {
+  constexpr double least_gain_of_values = 0.05;
+  const bool blurs = noise.gift == Gift::value && noise.source >= DonorSource::leaf;
+  return (!blurs || mean_of(losses) < (1 - least_gain_of_values) * mean_of(usual)) &&
+         clearly_lower(losses, usual, rival_margin);
+}
+
+// An analysis that holds a curve needs the conditional that agrees with it, so that one is the
+// favourite. But it would drag cells to fit outliers, so where noise has heavy tails it must win.
+bool keeps_response(const Formula& response, const std::vector<double>& losses,
+                    const std::vector<double>& direct, const ScaledChain& state) {
+  constexpr double heavy_tailed = 4.5;
+  constexpr double favourite_margin = 3;
+  return residual_kurtosis(response, state) < heavy_tailed
+             ? !clearly_lower(direct, losses, favourite_margin)
+             : clearly_lower(losses, direct, rival_margin);
+}
+
 void grow_kept_trees(Conditional& conditional, const Surroundings& around, Random& random) {
   const ScaledChain& state = around.state;
   const std::vector<int>& rows = state.chain().rows(conditional.formula.column).fit;
@@ -120,9 +140,8 @@ void grow_kept_trees(Conditional& conditional, const Surroundings& around, Rando
   if (conditional.formula.family == Family::linear) {
     fit_mode(conditional.formula, state, weigh_rows(rows, state), mode.regression);
   }
-  conditional.forest =
-      grow_donor_trees(conditional, around.predictors, kept_trees, state, rows,
-                       predict_means(conditional, mode, state, rows), random);
+  conditional.forest = grow_donor_trees(conditional, around.predictors, kept_trees, state, rows,
+                                        predict_means(conditional, mode, state, rows), random);
 }
 
 }  // namespace
@@ -136,9 +155,10 @@ Conditional default_conditional(Formula formula, const Regression& model,
     const bool crowded = formula.degrees > most_degrees_a_row * static_cast<double>(rows.size());
     conditional.mean_bins = MeanBins::spanning(predict_scores(formula, model, state, rows));
     if (!profile.support.codes.empty() && !crowded) {
-      conditional.noise = {DonorSource::near_mean, Gift::value, window_of(tune("CODEWIN", 0.5), rows)};
+      conditional.noise = {DonorSource::near_mean, Gift::value, window_of(narrow_window, rows)};
     } else if (!profile.point_masses.empty() || !crowded) {
-      conditional.noise = {DonorSource::near_mean, Gift::mass_or_residual, window_of(tune("WIN", 2), rows)};
+      conditional.noise = {DonorSource::near_mean, Gift::mass_or_residual,
+                           window_of(usual_window, rows)};
     }
   }
   conditional.formula = std::move(formula);
@@ -165,21 +185,14 @@ Conditional choose_noise(const Conditional& usual, const Formula* response,
   const std::vector<std::vector<double>> losses = held_out_losses(rivals, around, random);
   std::size_t best = 0;
   for (std::size_t index = 1; index < direct; ++index) {
-    const Noise& noise = rivals[index].noise;
-    const bool blurs = noise.gift == Gift::value && noise.source >= DonorSource::leaf;
-    if (blurs && mean_of(losses[index]) > (1 - tune("BLUR", 0)) * mean_of(losses[0])) continue;
     if (mean_of(losses[index]) < mean_of(losses[best]) &&
-        clearly_lower(losses[index], losses[0], tune("MARGIN", rival_margin))) {
+        beats_usual(rivals[index].noise, losses[index], losses[0])) {
       best = index;
     }
   }
-  // An analysis that holds the curve needs the conditional that agrees with it, so that one is the
-  // favourite.
-  if (rivals.size() > direct && !clearly_lower(losses[best], losses[direct], (residual_kurtosis(*response, around.state) < tune("KURT", 4.5) ? 3 : tune("WEAK", -1)))) best = direct;
-  if (tune("DEBUG", 0) > 0) {
-    double near = 1e9, other = 1e9;
-    for (std::size_t i = 0; i < direct; ++i) { double& o = rivals[i].noise.has_neighbours() ? near : other; o = std::min(o, mean_of(losses[i])); }
-    if (near < 1e9 && usual.formula.family == Family::linear) std::printf("NB %.3f %.3f\n", near / other, near / mean_of(losses[0]));
+  if (response != nullptr &&
+      keeps_response(*response, losses[direct], losses[best], around.state)) {
+    best = direct;
   }
   if (rivals[best].noise.source == DonorSource::leaf) grow_kept_trees(rivals[best], around, random);
   return std::move(rivals[best]);

@@ -40,7 +40,9 @@ double evidence_bar(double candidates, double room, double rows) {
   return (chi_square - 1) / std::sqrt(2.0);
 }
 
-bool varies(const Profile& profile) { return profile.binning.bins() > 1 || profile.levels.size() > 1; }
+bool varies(const Profile& profile) {
+  return profile.binning.bins() > 1 || profile.levels.size() > 1;
+}
 
 std::vector<int> strongest(int column, const Screen& screen, const ScaledChain& state) {
   const Table& table = state.table();

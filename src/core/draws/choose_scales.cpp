@@ -7,7 +7,6 @@
 
 #include "core/draws/choose_predictors.h"
 #include "core/draws/swept_matrix.h"
-#include "core/draws/tune.h"
 
 namespace infill {
 namespace {
@@ -18,13 +17,15 @@ constexpr int most_searched_numbers = 32;
 constexpr int most_levels_of_factor = 8;
 constexpr std::size_t most_indicators = 48;
 constexpr int most_passes = 3;
+// With this share of a column's variance unexplained, its normality counts in full.
+constexpr double loose_share = 0.5;
 constexpr std::size_t spare_rows = 10;
 constexpr double least_row_share = 0.25;
 
 // A relation that leaves less is exact, on whatever scale.
 constexpr double exact_variance = 1e-6;
 
-double penalty(int scale) { return scale > 0 ? tune("SCALEPEN", scale_penalty) : 0; }
+double penalty(int scale) { return scale > 0 ? scale_penalty : 0; }
 
 Feature line(int column, int scale) { return {{column, scale}}; }
 
@@ -40,9 +41,10 @@ struct ScaleChoice {
 };
 
 // Predictors take the scales that leave the least residual squares, summed on the log scale over
-// the indicators of a categorical column. A number takes the scale of its own that is predicted best,
-// and the less of it is predicted, the more it counts how normal the scale makes it. To count that in
-// full (Box and Cox, 1964) would bend a tight relation in order to even out a skewed column.
+// the indicators of a categorical column. A number takes the scale of its own that is predicted
+// best, and the less of it is predicted, the more it counts how normal the scale makes it. To count
+// that in full (Box and Cox, 1964) would bend a tight relation in order to even out a skewed
+// column.
 class ScaleSearch {
  public:
   ScaleSearch(int column, std::vector<int> numbers, std::vector<Feature> fixed,
@@ -55,8 +57,9 @@ class ScaleSearch {
     SweptMatrix matrix(design_, fixed_, state.context());
     // A tight relation shows only with all its columns on the right scale, so the search may start
     // from each column's first scale, from none or from logarithms.
-    for (std::vector<int>& scales : std::vector<std::vector<int>>{
-             std::vector<int>(numbers_.size()), scales_with(Link::identity), scales_with(Link::log)}) {
+    for (std::vector<int>& scales :
+         std::vector<std::vector<int>>{std::vector<int>(numbers_.size()),
+                                       scales_with(Link::identity), scales_with(Link::log)}) {
       const auto is_same = [&](const Start& start) { return start.scales == scales; };
       if (std::any_of(starts_.begin(), starts_.end(), is_same)) continue;
       Start& start = starts_.emplace_back(Start{std::move(scales), matrix});
@@ -74,13 +77,14 @@ class ScaleSearch {
     if (choices.size() == 1) return choices.front();
     double unexplained = 1;
     for (const ScaleChoice& own : choices) unexplained = std::min(unexplained, own.unexplained);
+    const double normality = std::min(std::pow(unexplained / loose_share, 2), 1.0);
     const auto deviance = [&](const ScaleChoice& choice) {
-      return design_.rows * std::log(choice.unexplained) + (tune("LAM", 0) + tune("LAM2", 1) * unexplained) * choice.marginal_deviance +
+      return design_.rows * std::log(choice.unexplained) + normality * choice.marginal_deviance +
              penalty(choice.own);
     };
-    return *std::min_element(choices.begin(), choices.end(), [&](const auto& first, const auto& second) {
-      return deviance(first) < deviance(second);
-    });
+    return *std::min_element(
+        choices.begin(), choices.end(),
+        [&](const auto& first, const auto& second) { return deviance(first) < deviance(second); });
   }
 
  private:
@@ -104,7 +108,8 @@ class ScaleSearch {
     }
     first_response_ = size();
     add_scales(column_);
-    for (const Feature& level : level_indicators({column_}, state_)) basis.features.push_back(level);
+    for (const Feature& level : level_indicators({column_}, state_))
+      basis.features.push_back(level);
     return make_design(basis, basis.layout(state_.table()), state_, {rows_.data(), rows_.size()});
   }
 
@@ -141,12 +146,14 @@ class ScaleSearch {
     SweptMatrix& matrix = start.matrix;
     int& current = start.scales[index];
     const int leaving = places_[index] + current;
-    double least =
-        deviance(own, [&](int response) { return matrix.at(response, response); }) + penalty(current);
+    double least = deviance(own, [&](int response) { return matrix.at(response, response); }) +
+                   penalty(current);
     for (int scale = 0; scale < scale_count(state_, numbers_[index]); ++scale) {
       const int entering = places_[index] + scale;
       if (entering == leaving) continue;
-      const auto swapped = [&](int response) { return matrix.after_swap(response, leaving, entering); };
+      const auto swapped = [&](int response) {
+        return matrix.after_swap(response, leaving, entering);
+      };
       const double tried = deviance(own, swapped) + penalty(scale);
       if (!(tried < least)) continue;
       current = scale;
@@ -161,7 +168,9 @@ class ScaleSearch {
     const auto fit = [&](const Start& start) {
       return deviance(own, [&](int response) { return start.matrix.at(response, response); });
     };
-    Start start = *std::min_element(starts_.begin(), starts_.end(), [&](const Start& first, const Start& second) { return fit(first) < fit(second); });
+    Start start = *std::min_element(
+        starts_.begin(), starts_.end(),
+        [&](const Start& first, const Start& second) { return fit(first) < fit(second); });
     descend(own, start);
     ScaleChoice choice{own, start.scales};
     if (scale_count(state_, column_) > 1) judge(start.matrix, choice);
@@ -180,7 +189,8 @@ class ScaleSearch {
       const double scaled = design_.values_of(row)[response];
       total += scaled;
       squares += scaled * scaled;
-      jacobian += scale.log_slope(std::min(std::max(state_.table().at(rows_[row], column_), low), high));
+      jacobian +=
+          scale.log_slope(std::min(std::max(state_.table().at(rows_[row], column_), low), high));
     }
     squares += exact_variance * design_.rows - total * total / design_.rows;
     choice.unexplained = matrix.at(response, response) / squares;
@@ -220,7 +230,8 @@ std::vector<Feature> level_indicators(const std::vector<int>& factors, const Sca
   return features;
 }
 
-Formula choose_scales(int column, const std::vector<int>& predictors, const std::vector<Feature>& curves, const ScaledChain& state) {
+Formula choose_scales(int column, const std::vector<int>& predictors,
+                      const std::vector<Feature>& curves, const ScaledChain& state) {
   const Column& own = state.table().columns[column];
   Formula formula;
   formula.column = column;

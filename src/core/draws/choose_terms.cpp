@@ -8,7 +8,6 @@
 #include "core/draws/choose_predictors.h"
 #include "core/draws/choose_scales.h"
 #include "core/draws/swept_matrix.h"
-#include "core/draws/tune.h"
 
 namespace infill {
 namespace {
@@ -24,7 +23,11 @@ constexpr int most_rejections = 6;
 // Analyses hold squares and products, so a hinge must fit clearly better to be taken for one.
 constexpr double hinge_discount = 0.75;
 
-// Builds the candidates. They stay level beyond the rows that they are learnt from.
+// A curve goes on for this share of the range that it was learnt from, and then stays level.
+constexpr float headroom = 0.2F;
+constexpr double least_row_share = 0.5;
+
+// Builds the candidates.
 class Candidates {
  public:
   Candidates(const Formula& formula, const std::vector<int>& predictors, const ScaledChain& state,
@@ -61,9 +64,10 @@ class Candidates {
 
   void add_number(Atom atom) {
     const float* source = state_.values(atom.column, atom.scale);
-    const auto [low, high] = std::minmax_element(
-        rows_.begin(), rows_.end(), [&](int one, int other) { return source[one] < source[other]; });
-    const float room = tune("ROOM", 0) * (source[*high] - source[*low]);
+    const auto [low, high] =
+        std::minmax_element(rows_.begin(), rows_.end(),
+                            [&](int one, int other) { return source[one] < source[other]; });
+    const float room = headroom * (source[*high] - source[*low]);
     atom.low = source[*low] - room;
     atom.high = source[*high] + room;
     if (!add_factor(atom)) return;
@@ -133,7 +137,8 @@ std::vector<std::vector<double>> score_residuals(const Formula& formula, const R
   const std::vector<double> probabilities = predict_probabilities(formula, model, state, rows);
   const std::vector<int>& levels = state.profile(formula.column).levels;
   std::vector<std::vector<double>> residuals(
-      std::min<std::size_t>(model.outputs(), most_residual_classes), std::vector<double>(rows.size()));
+      std::min<std::size_t>(model.outputs(), most_residual_classes),
+      std::vector<double>(rows.size()));
   for (std::size_t index = 0; index < rows.size(); ++index) {
     const auto held = static_cast<int>(values[rows[index]]);
     for (int place = 0; place < model.class_count(); ++place) {
@@ -212,7 +217,7 @@ class ForwardSelection {
 
 std::vector<CurvedTerm> choose_terms(const Formula& formula, const Regression& model,
                                      const std::vector<int>& predictors, const ScaledChain& state) {
-  const std::vector<int> rows = telling_rows(formula.column, predictors, tune("TELL", 0.5), state);
+  const std::vector<int> rows = telling_rows(formula.column, predictors, least_row_share, state);
   Basis basis{level_indicators(formula.basis.factors, state), {}};
   std::vector<Feature>& features = basis.features;
   features.insert(features.end(), formula.basis.features.begin(), formula.basis.features.end());
@@ -221,7 +226,8 @@ std::vector<CurvedTerm> choose_terms(const Formula& formula, const Regression& m
   const auto first_candidate = static_cast<int>(preferences.size());
   for (const Feature& feature : Candidates(formula, predictors, state, rows).features) {
     features.push_back(feature);
-    preferences.push_back(feature.is_product() || feature.first.is_indicator() ? 1 : tune("HINGE", hinge_discount));
+    preferences.push_back(feature.is_product() || feature.first.is_indicator() ? 1
+                                                                               : hinge_discount);
   }
   const auto first_response = static_cast<int>(preferences.size());
   const std::vector<std::vector<double>> residuals = score_residuals(formula, model, state, rows);
@@ -232,14 +238,14 @@ std::vector<CurvedTerm> choose_terms(const Formula& formula, const Regression& m
 
   // The bar rises with the number of tests (Foster and George, 1994).
   const double tests = (first_response - first_candidate) * static_cast<double>(residuals.size());
-  const double bar = tune("BARMUL", 2) * std::log(1 + tests) + tune("BAR", 2);
+  const double bar = 2 * std::log(1 + tests) + 2;
   const std::size_t most = std::min(most_terms, rows.size() / rows_per_term);
   std::vector<CurvedTerm> terms;
   for (int rejections = 0; terms.size() < most && rejections < most_rejections;) {
     const ForwardSelection::Step step = selection.best(preferences);
     if (step.gain * static_cast<double>(rows.size()) < bar) break;
     const double preference = std::exchange(preferences[step.feature], 0);
-    if (selection.statistic(step) > bar * (preference < 1 ? tune("HBAR", 1) : 1)) {
+    if (selection.statistic(step) > bar / preference) {
       selection.take(step);
       terms.push_back({features[step.feature - 1], step.gain});
     } else {

@@ -16,10 +16,10 @@ namespace infill {
 
 // Where a draw finds its donor. In the order of `donor_names` in R/sampler-describe.R.
 enum class DonorSource : std::int32_t {
-  none,       // normal noise, or a category by the regression's probabilities
-  near_mean,  // among the rows with the nearest linear predictors
-  leaf,       // in the row's leaf of a tree
-  neighbour,  // among the rows that are nearest in the observed cells; else as for near_mean
+  none,              // normal noise, or a category by the regression's probabilities
+  near_mean,         // among the rows with the nearest linear predictors
+  leaf,              // in the row's leaf of a tree
+  neighbour,         // among the rows that are nearest in the observed cells; else as for near_mean
   closest_neighbour  // the same, by inverse distance, so that a repeated record all but decides
 };
 

@@ -10,8 +10,8 @@
 #include "core/draws/choose_scales.h"
 #include "core/draws/choose_terms.h"
 #include "core/draws/mixing.h"
+#include "core/draws/normal_rows.h"
 #include "core/draws/prior.h"
-#include "core/draws/tune.h"
 #include "core/draws/visits.h"
 
 namespace infill {
@@ -21,10 +21,8 @@ constexpr int most_normal_rounds = 50;
 // The normals have settled once a round lowers their log determinant by less.
 constexpr double settled = 0.02;
 constexpr int linear_sweeps = 2;
-// Where this share of a column's gaps is tied to other gaps, sweeps hardly move them, so the start
-// itself must carry the uncertainty of the parameters.
+// The share of a column's gaps that must be tied to other gaps before a chain sees to them.
 constexpr double many_tied = 0.1;
-constexpr int tied_start_rounds = 2;
 constexpr int most_coefficients = 30000;
 constexpr int most_classes = 200;
 // The pilot's stages that visit every column, for the progress bar.
@@ -113,18 +111,20 @@ class Pilot {
       for (int round = 0; round < most_normal_rounds; ++round) {
         const double spread = fit_normal(normal, state_);
         if (std::exchange(last, spread) - spread < settled) break;
-        tied = std::max(tied, draw_from_normal(normal, state_, random_));
+        tied = std::max(tied, fill_from_normal(normal, RowFill::draw, state_, random_));
       }
     }
-    plan_.start_rounds = tied > many_tied ? tied_start_rounds : 0;
+    plan_.has_ties = tied > many_tied;
   }
 
   void choose_line(int column, Random& random) {
     Formula& line = lines_[column] = choose_scales(column, predictors_[column], {}, state_);
     const int classes = state_.table().columns[column].levels;
     const int width = line.basis.layout(state_.table()).width;
-    if (classes > most_classes || (line.family == Family::multinomial && classes * width > most_coefficients)) {
-      plan_.conditionals[column] = donor_conditional(line, {predictors_[column], state_, nullptr}, random);
+    if (classes > most_classes ||
+        (line.family == Family::multinomial && classes * width > most_coefficients)) {
+      plan_.conditionals[column] =
+          donor_conditional(line, {predictors_[column], state_, nullptr}, random);
     }
   }
 

@@ -15,9 +15,9 @@ struct DrawPlan {
   std::vector<JointNormal> normals;
   std::vector<ColumnModel> pilot;  // the last parameters of the chain that tried the plan out
 
-  // How often a chain draws the normals' parameters before it starts.
-  std::int32_t start_rounds = 0;
-  // How often it draws each column's parameters.
+  // Whether each sweep first draws the rows with tied gaps from the normals.
+  bool has_ties = false;
+  // How often a chain draws each column's parameters.
   std::int32_t sweeps = 0;
   // By column: how often more it draws the cells in each sweep, because they move slowly.
   std::vector<std::int32_t> extra_passes;

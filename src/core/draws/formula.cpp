@@ -172,11 +172,11 @@ std::vector<double> predict_scores(const Formula& formula, const Regression& mod
     const std::vector<float> all = score_table(formula.basis, model, state);
     std::transform(rows.begin(), rows.end(), scores.begin(), [&](int row) { return all[row]; });
   } else {
-    for_design_blocks(formula.basis, model.layout, state, rows,
-                      [&](const Design& design, std::size_t first) {
-                        const std::vector<double> own = multiply(design, model.coefficients, outputs);
-                        std::copy(own.begin(), own.end(), &scores[first * outputs]);
-                      });
+    for_design_blocks(
+        formula.basis, model.layout, state, rows, [&](const Design& design, std::size_t first) {
+          const std::vector<double> own = multiply(design, model.coefficients, outputs);
+          std::copy(own.begin(), own.end(), &scores[first * outputs]);
+        });
   }
   const double* offsets = state.terms().offsets_of(formula.column);
   for (std::size_t index = 0; offsets != nullptr && index < scores.size(); ++index) {

@@ -8,7 +8,6 @@
 #include "core/draws/leaves.h"
 #include "core/draws/noise.h"
 #include "core/draws/response.h"
-#include "core/draws/tune.h"
 
 namespace infill {
 namespace {
@@ -23,7 +22,9 @@ constexpr int response_proposals = 6;
 
 using Draws = std::array<float, std::size_t{batches} * batch_draws>;
 constexpr auto number_distance = [](float first, float second) { return std::abs(first - second); };
-constexpr auto level_distance = [](float first, float second) { return first == second ? 0.0F : 1.0F; };
+constexpr auto level_distance = [](float first, float second) {
+  return first == second ? 0.0F : 1.0F;
+};
 
 // E d(X, y) - E d(X, X') / 2 (Gneiting and Raftery, 2007). X and X' come from different batches, so
 // that the score is that of all trees together.
@@ -110,7 +111,8 @@ class Fold {
     for (int draw = 0; draw < batch_draws; ++draw) {
       const std::vector<double> own = choose_candidates(
           *conditional.response, parameters_.response, conditional.formula.column, state_, held_,
-          propose_values(conditional, parameters_, state_, held_, response_proposals, random_), false, random_);
+          propose_values(conditional, parameters_, state_, held_, response_proposals, random_),
+          false, random_);
       values.insert(values.end(), own.begin(), own.end());
     }
     return values;

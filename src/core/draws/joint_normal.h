@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "core/draws/formula.h"
@@ -15,6 +16,12 @@ struct JointNormal {
   std::vector<double> precision;  // row after row
 };
 
+// The levels of a factor that have an indicator. Rarer ones share the place of the commonest.
+inline std::size_t indicator_count(const Profile& profile) {
+  constexpr std::size_t most_indicators = 40;
+  return std::min(profile.levels.size() - 1, most_indicators);
+}
+
 // Groups of related columns, not yet fitted. `scales` has one for each column, and `neighbours` its
 // predictors, the strongest first.
 std::vector<JointNormal> lay_out_normals(const std::vector<int>& scales,
@@ -23,14 +30,5 @@ std::vector<JointNormal> lay_out_normals(const std::vector<int>& scales,
 
 // Fits to the chain's filled table, and gives the log determinant of the covariance.
 double fit_normal(JointNormal& normal, const ScaledChain& state);
-
-// Fills the gaps of its columns from the observed cells alone. Gives the largest share of a
-// column's gaps that other gaps of their rows all but decide.
-double draw_from_normal(const JointNormal& normal, ScaledChain& state, Random& random);
-
-void borrow_from_donors(const JointNormal& normal, const std::vector<int>& donors, ScaledChain& state, Random& random);
-
-// The same, with each number at its mean.
-void guess_from_normal(const JointNormal& normal, ScaledChain& state, Random& random);
 
 }  // namespace infill

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <numeric>
-
-#include "core/draws/tune.h"
 
 namespace infill {
 namespace {
@@ -62,22 +61,26 @@ std::vector<int> leaves_before(const Tree& tree) {
 }  // namespace
 
 Forest grow_donor_trees(const Conditional& conditional, const std::vector<int>& predictors,
-                        int count, const ScaledChain& state,
-                        const std::vector<int>& rows, const std::vector<double>& means,
-                        Random& random) {
+                        int count, const ScaledChain& state, const std::vector<int>& rows,
+                        const std::vector<double>& means, Random& random) {
+  constexpr int least_leaf = 4;
+  constexpr double candidate_share = 0.7;
   constexpr int most_candidates = 16;
+  constexpr double bag_share = 0.8;
   const Target target = tree_target(conditional.formula, state, rows);
   std::vector<int> columns = predictors;
   if (target.classes == 0) columns.push_back(conditional.formula.column);
   Forest forest = start_forest(state.bins(), columns, target, state.context());
   const TreeInputs inputs(forest, conditional.mean_bins, state, rows, means);
   TreeOptions tree;
-  tree.min_leaf = tune("LEAF", 4);
-  tree.candidates = std::min(static_cast<int>(std::ceil(tune("MTRY", 0.7) * columns.size())), most_candidates);
+  tree.min_leaf = least_leaf;
+  tree.candidates =
+      std::min(static_cast<int>(std::ceil(candidate_share * static_cast<double>(columns.size()))),
+               most_candidates);
   Grower grower(inputs.predictors(), target, tree);
   std::vector<int> in_bag(target.samples.size());
   for (int index = 0; index < count; ++index) {
-    for (int& times : in_bag) times = static_cast<int>(random.uniform() < tune("BAG", 0.8));
+    for (int& times : in_bag) times = static_cast<int>(random.uniform() < bag_share);
     in_bag[random.below(static_cast<int>(in_bag.size()))] = 1;
     forest.trees.push_back(grower.grow(in_bag, random, state.context()));
   }

@@ -4,8 +4,6 @@
 #include <array>
 #include <cmath>
 
-#include "core/draws/tune.h"
-
 namespace infill {
 namespace {
 
@@ -56,7 +54,8 @@ int sweeps_needed(const std::vector<Conditional>& conditionals,
   constexpr std::size_t strong_predictors = 3;
   double slowest = 0;
   for (int column = 0; column < state.table().width(); ++column) {
-    for (std::size_t rank = 0; rank < std::min(predictors[column].size(), strong_predictors); ++rank) {
+    for (std::size_t rank = 0; rank < std::min(predictors[column].size(), strong_predictors);
+         ++rank) {
       const int other = predictors[column][rank];
       slowest = std::max(slowest, std::sqrt(filled_share(column, other, state) *
                                             filled_share(other, column, state)));
@@ -66,10 +65,12 @@ int sweeps_needed(const std::vector<Conditional>& conditionals,
     const double gaps = static_cast<double>(state.chain().rows(column).fill.size());
     slowest = std::max(slowest, std::sqrt(gaps / state.table().rows));
   }
-  return std::clamp(static_cast<int>(std::ceil(steps_to_forget(slowest))), static_cast<int>(tune("SWEEPS", fewest_sweeps)), most_sweeps);
+  return std::clamp(static_cast<int>(std::ceil(steps_to_forget(slowest))), fewest_sweeps,
+                    most_sweeps);
 }
 
-// Cells with autocorrelation r move 1 + r times as far in two sweeps as in one, by squared distance.
+// Cells with autocorrelation r move 1 + r times as far in two sweeps as in one, by squared
+// distance.
 std::vector<int> extra_passes_needed(const std::vector<Conditional>& conditionals, int sweeps,
                                      ScaledChain& state) {
   std::vector<std::array<std::vector<float>, measured_sweeps>> fills(conditionals.size());
@@ -87,7 +88,8 @@ std::vector<int> extra_passes_needed(const std::vector<Conditional>& conditional
         (distance(first, second, categorical) + distance(second, third, categorical)) / 2;
     if (!(step > 0)) continue;
     const double needed = steps_to_forget(distance(first, third, categorical) / step - 1);
-    passes[column] = std::clamp(static_cast<int>(std::ceil((needed - 1) / sweeps)) - 1, static_cast<int>(tune("PASSES", 0)), most_extra_passes);
+    passes[column] =
+        std::clamp(static_cast<int>(std::ceil((needed - 1) / sweeps)) - 1, 0, most_extra_passes);
   }
   return passes;
 }

@@ -6,7 +6,7 @@
 
 #include "core/base/indices.h"
 #include "core/base/matrix.h"
-#include "core/draws/tune.h"
+#include "core/draws/normal_rows.h"
 
 namespace infill {
 namespace {
@@ -106,7 +106,7 @@ RowSpace::RowSpace(const Table& data, const Plan& plan, const Profiles& profiles
   const RowTerms terms;
   Random random(0);
   ScaledChain state(data, plan, profiles, terms, views, random, context);
-  for (const JointNormal& normal : normals) guess_from_normal(normal, state, random);
+  for (const JointNormal& normal : normals) fill_from_normal(normal, RowFill::guess, state, random);
   for (int column = 0; column < data.width(); ++column) {
     std::vector<float>& own =
         coordinates_.emplace_back(state.values(column, 0), state.values(column, 0) + data.rows);
@@ -116,7 +116,7 @@ RowSpace::RowSpace(const Table& data, const Plan& plan, const Profiles& profiles
 }
 
 NeighbourTable RowSpace::search(const std::vector<int>& rows, const std::vector<int>& others,
-                            int ignored) const {
+                                int ignored) const {
   NeighbourTable found(static_cast<std::size_t>(data_.rows) * neighbour_count);
   search_into(rows, others, ignored, found);
   return found;
@@ -171,9 +171,8 @@ NeighbourTable RowSpace::search_all() const {
   while (blocks.back().size() > most_block_rows) {
     const auto count = static_cast<int>(blocks.size());
     blocks.resize(2 * blocks.size());
-    context_.parallel_for(count, [&](int block, int /*worker*/) {
-      halve(blocks[block], blocks[count + block]);
-    });
+    context_.parallel_for(
+        count, [&](int block, int /*worker*/) { halve(blocks[block], blocks[count + block]); });
   }
   NeighbourTable found(static_cast<std::size_t>(data_.rows) * neighbour_count);
   const auto parts = static_cast<int>(blocks.back().size() / rows_per_task + 1);

@@ -26,7 +26,8 @@ class RowSpace {
            const std::vector<JointNormal>& normals, Context& context);
 
   // For each of `rows` the nearest among `others`, without regard to column `ignored`.
-  NeighbourTable search(const std::vector<int>& rows, const std::vector<int>& others, int ignored) const;
+  NeighbourTable search(const std::vector<int>& rows, const std::vector<int>& others,
+                        int ignored) const;
 
   // For every row with gaps. A long table is first cut into blocks of like rows.
   NeighbourTable search_all() const;

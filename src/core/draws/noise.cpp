@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "core/draws/leaves.h"
-#include "core/draws/tune.h"
 
 namespace infill {
 namespace {
@@ -36,8 +35,8 @@ int fewest_donors(const Noise& noise, const DonorPool& donors) {
   return std::max(static_cast<int>(noise.window * donors.size()), fewest_near_donors);
 }
 
-// They are inflated, since a fit takes a share of the noise with it, and a fit to a bootstrap sample
-// takes it twice. A category has no `means`, and zeros for residuals.
+// They are inflated, since a fit takes a share of the noise with it, and a fit to a bootstrap
+// sample takes it twice. A category has no `means`, and zeros for residuals.
 std::vector<float> donor_residuals(const Formula& formula, const ScaledChain& state,
                                    const std::vector<int>& rows, const std::vector<double>& means) {
   const auto observed = static_cast<double>(state.chain().rows(formula.column).fit.size());
@@ -64,7 +63,7 @@ std::vector<int> pick_neighbours(const Conditional& conditional, const ColumnMod
   for (std::size_t index = 0; index < rows.size(); ++index) {
     const Neighbour* near = &(*parameters.neighbours)[std::size_t{neighbour_count} * rows[index]];
     if (near[neighbour_count - 1].row < 0) continue;
-    const float floor = tune("DFLOOR", least_distance) * near[neighbour_count - 1].distance + 1e-12F;
+    const float floor = least_distance * near[neighbour_count - 1].distance + 1e-12F;
     int count = 0;
     for (int rank = 0; rank < neighbour_count; ++rank) {
       holders[count] = rank;
@@ -72,12 +71,13 @@ std::vector<int> pick_neighbours(const Conditional& conditional, const ColumnMod
     }
     if (count < fewest_neighbours) continue;
     float decay = 1;
-    for (int place = 0; place < count; ++place, decay *= tune("DECAY", neighbour_decay)) {
+    for (int place = 0; place < count; ++place, decay *= neighbour_decay) {
       const Neighbour& own = near[holders[place]];
       chances[place] = decay * state.weight(own.row) / (sharp ? own.distance + floor : 1);
     }
     for (int repeat = 0; repeat < repeats; ++repeat) {
-      donors[repeat * rows.size() + index] = near[holders[random.category(chances.data(), count)]].row;
+      donors[repeat * rows.size() + index] =
+          near[holders[random.category(chances.data(), count)]].row;
     }
   }
   return donors;
@@ -145,15 +145,16 @@ class NumberSampler {
 
 // `neighbours` has an entry for each draw, or none at all.
 std::vector<double> propose_numbers(const Conditional& conditional, const ColumnModel& parameters,
-                                    const ScaledChain& state, const std::vector<int>& rows, int repeats,
-                                    const std::vector<int>& neighbours, Random& random) {
+                                    const ScaledChain& state, const std::vector<int>& rows,
+                                    int repeats, const std::vector<int>& neighbours,
+                                    Random& random) {
   const Formula& formula = conditional.formula;
   const std::vector<double> means = predict_means(conditional, parameters, state, rows);
   const std::vector<int> keys = donor_keys(conditional, parameters.tree, state, rows, means);
   std::vector<int> donors;
   std::remove_copy(neighbours.begin(), neighbours.end(), std::back_inserter(donors), -1);
-  const std::vector<float> residuals =
-      donor_residuals(formula, state, donors, predict_means(conditional, parameters, state, donors));
+  const std::vector<float> residuals = donor_residuals(
+      formula, state, donors, predict_means(conditional, parameters, state, donors));
   const float* residual = residuals.data();
   const NumberSampler sampler(conditional, parameters, state);
   std::vector<double> values(rows.size() * repeats);
@@ -181,7 +182,8 @@ std::vector<int> donated_levels(const Conditional& conditional, const ColumnMode
   const DonorPool& pool = parameters.donors;
   const std::vector<int> keys = donor_keys(conditional, parameters.tree, state, rows, {});
   for (std::size_t draw = 0; draw < levels.size(); ++draw) {
-    levels[draw] = static_cast<int>(pool.values[pool.pick(keys[draw % rows.size()], fewest_leaf_donors, random)]);
+    levels[draw] = static_cast<int>(
+        pool.values[pool.pick(keys[draw % rows.size()], fewest_leaf_donors, random)]);
   }
   return levels;
 }
@@ -263,7 +265,8 @@ std::vector<double> propose_values(const Conditional& conditional, const ColumnM
     return propose_numbers(conditional, parameters, state, rows, repeats, neighbours, random);
   }
   const CategorySampler sampler(conditional, parameters, state, rows);
-  const std::vector<int> gifts = donated_levels(conditional, parameters, state, rows, repeats, neighbours, random);
+  const std::vector<int> gifts =
+      donated_levels(conditional, parameters, state, rows, repeats, neighbours, random);
   std::vector<double> values(gifts.size());
   for (std::size_t draw = 0; draw < values.size(); ++draw) {
     values[draw] = sampler.draw(draw % rows.size(), gifts[draw], random);

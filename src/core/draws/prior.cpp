@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "core/base/indices.h"
-#include "core/draws/tune.h"
 
 namespace infill {
 namespace {
@@ -15,6 +14,10 @@ constexpr double first_odds_variance = 25;
 constexpr double widest_variance = 1e4;
 // The variance of the logistic distribution, near enough.
 constexpr double odds_noise = 4;
+// Analyses report the effects of numbers and of small factors, and need them unbiased. So their
+// priors are wider than would predict best.
+constexpr int most_reported_levels = 12;
+constexpr double reported_slack = 4;
 
 // How many rows speak to each coefficient: for a level those that hold it, and for a feature its
 // sum of squares that the other terms leave.
@@ -46,7 +49,8 @@ std::vector<double> row_information(const Formula& formula, const Regression& mo
   const std::vector<double> probabilities = predict_probabilities(formula, model, state, rows);
   for (std::size_t index = 0; index < probabilities.size(); ++index) {
     const double own = probabilities[index];
-    const double part = model.family == Family::ordinal ? own * (1 - own * own) / 3 : own * (1 - own);
+    const double part =
+        model.family == Family::ordinal ? own * (1 - own * own) / 3 : own * (1 - own);
     information[index % information.size()] += part / static_cast<double>(rows.size());
   }
   return information;
@@ -55,9 +59,10 @@ std::vector<double> row_information(const Formula& formula, const Regression& mo
 // The narrowest prior of a term. Under it all terms together explain as much as the noise does, so
 // it shrinks little while rows far outnumber terms. Many levels can tell their own variance.
 double least_variance(const Formula& formula, const Layout& layout, int term) {
+  constexpr double few_levels = 4;
   const double noise = formula.family == Family::linear ? formula.noise_variance : odds_noise;
-  const double many_levels = std::max(layout.terms[term].width() / tune("MANY", 4.0), 1.0);
-  return tune("FLOOR", 1) * noise / layout.term_count() / (many_levels * many_levels);
+  const double many_levels = std::max(layout.terms[term].width() / few_levels, 1.0);
+  return noise / layout.term_count() / (many_levels * many_levels);
 }
 
 // MacKay's (1992) update: the squared coefficients, over the number that the data determine.
@@ -81,7 +86,7 @@ void update_prior(const Regression& model, const std::vector<double>& counts,
     // The levels of a factor share one degree of freedom with the intercept.
     if (width > 1) determined *= 1 - 1.0 / width;
     formula.degrees += width > 1 ? determined / outputs : 1;
-    if (width <= 12) squares *= tune("LOOSE", 4);
+    if (width <= most_reported_levels) squares *= reported_slack;
     variance = std::max(std::min(squares / std::max(determined, least_determined), widest_variance),
                         least_variance(formula, layout, term));
   }

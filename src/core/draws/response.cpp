@@ -102,7 +102,8 @@ std::vector<double> choose_candidates(const Formula& response, const Regression&
     for (std::size_t index = 0; index < size; ++index) {
       totals[index] += weights[index];
       const std::array<double, 2> either{chosen[index], candidates[first + index]};
-      chosen[index] = either[static_cast<std::size_t>(random.uniform() * totals[index] <= weights[index])];
+      chosen[index] =
+          either[static_cast<std::size_t>(random.uniform() * totals[index] <= weights[index])];
     }
   }
   return chosen;

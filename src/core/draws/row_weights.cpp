@@ -20,7 +20,8 @@ WeightedRows at_most(int count, const WeightedRows& sample, Random& random) {
 
 std::vector<int> resample_rows(int count, const WeightedRows& sample, Random& random) {
   const double total = std::accumulate(sample.weights.begin(), sample.weights.end(), 0.0);
-  // Each row marks where its copies end, and a running sum of the marks names the row of each place.
+  // Each row marks where its copies end, and a running sum of the marks names the row of each
+  // place.
   std::vector<int> places(count + 1);
   const double copies_per_weight = total > 0 ? count / total : 0;
   double reached = random.uniform();

@@ -19,7 +19,8 @@ inline double unit_argument(double argument) {
   return std::clamp(argument, least_argument, 1 - least_argument);
 }
 
-// asinh() and sinh() are written out, which is several times as fast, and as good at this precision.
+// asinh() and sinh() are written out, which is several times as fast, and as good at this
+// precision.
 inline double apply_link(Link link, double argument) {
   switch (link) {
     case Link::log:
@@ -29,7 +30,8 @@ inline double apply_link(Link link, double argument) {
     case Link::logit:
       return -std::log(1 / unit_argument(argument) - 1);
     case Link::asinh:
-      return std::copysign(std::log(std::abs(argument) + std::sqrt(argument * argument + 1)), argument);
+      return std::copysign(std::log(std::abs(argument) + std::sqrt(argument * argument + 1)),
+                           argument);
     default:
       return argument;
   }

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "core/base/aligned.h"
-#include "core/draws/tune.h"
 
 namespace infill {
 
@@ -61,7 +60,7 @@ void ScaledChain::fill(int column, std::vector<double> values) {
 void ScaledChain::resample(Random& random) {
   constexpr double most_square_share = 0.3;
   constexpr double rows_at_half = 300;
-  const double square_share = tune("SQ", most_square_share) * rows_at_half / (rows_at_half + table().rows);
+  const double square_share = most_square_share * rows_at_half / (rows_at_half + table().rows);
   is_resampled_ = true;
   for (int row = 0; row < table().rows; ++row) {
     const double drawn = -std::log(random.uniform());

@@ -88,7 +88,8 @@ Formula read_formula(ByteReader& reader, const Profiles& profiles) {
                   reader.value<double>(),
                   reader.value<double>()};
   check_scale(formula.column, formula.scale, profiles);
-  const bool categorical = formula.family == Family::ordinal || formula.family == Family::multinomial;
+  const bool categorical =
+      formula.family == Family::ordinal || formula.family == Family::multinomial;
   require_intact(profiles[formula.column].scales.empty() ? categorical
                                                          : formula.family == Family::linear);
   require_intact(formula.prior_variances.size() ==
@@ -108,12 +109,13 @@ void write_nestings(const std::vector<Nesting>& nestings, ByteWriter& writer) {
 std::vector<Nesting> read_nestings(ByteReader& reader, const Table& table, bool has_parents) {
   std::vector<Nesting> nestings;
   for (auto left = reader.value<std::uint64_t>(); left > 0; --left) {
-    const Nesting& own = nestings.emplace_back(
-        Nesting{reader.value<std::int32_t>(), reader.value<std::int32_t>(), read_vector<int>(reader)});
+    const Nesting& own = nestings.emplace_back(Nesting{
+        reader.value<std::int32_t>(), reader.value<std::int32_t>(), read_vector<int>(reader)});
     for (const int column : {own.fine, own.coarse}) {
       require_intact(is_below(column, table.columns.size()) && table.columns[column].categorical());
     }
-    require_intact(!has_parents || static_cast<int>(own.parents.size()) == table.columns[own.fine].levels);
+    require_intact(!has_parents ||
+                   static_cast<int>(own.parents.size()) == table.columns[own.fine].levels);
   }
   return nestings;
 }
@@ -133,7 +135,8 @@ void write_conditional(const Conditional& conditional, ByteWriter& writer) {
 Conditional read_conditional(ByteReader& reader, const Profiles& profiles,
                              const std::vector<Binning>& binnings, const Table& table) {
   Conditional conditional{
-      read_formula(reader, profiles), reader.value<Noise>(), reader.value<MeanBins>(), {}, {}, read_nestings(reader, table, false)};
+      read_formula(reader, profiles),     reader.value<Noise>(), reader.value<MeanBins>(), {}, {},
+      read_nestings(reader, table, false)};
   const Column& column = table.columns[conditional.formula.column];
   if (reader.value<std::int32_t>() != 0) {
     conditional.response = read_formula(reader, profiles);
@@ -209,7 +212,7 @@ Bytes write_plan(const DrawPlan& plan) {
     writer.array(normal.means);
     writer.array(normal.precision);
   }
-  writer.value(plan.start_rounds);
+  writer.value<std::int32_t>(plan.has_ties ? 1 : 0);
   writer.value(plan.sweeps);
   writer.array(plan.extra_passes);
   writer.array(write_parameters(plan, plan.pilot));
@@ -224,19 +227,18 @@ DrawPlan read_plan(Span<std::uint8_t> stored, const Table& table) {
     binnings.push_back(plan.profiles.emplace_back(read_profile(reader, column)).binning);
   }
   for (int column = 0; column < table.width(); ++column) {
-    plan.conditionals.push_back(
-        read_conditional(reader, plan.profiles, binnings, table));
+    plan.conditionals.push_back(read_conditional(reader, plan.profiles, binnings, table));
     require_intact(plan.conditionals.back().formula.column == column);
   }
   for (auto left = reader.value<std::uint64_t>(); left > 0; --left) {
     plan.normals.push_back(read_normal(reader, plan.profiles));
   }
   check_normals(plan);
-  plan.start_rounds = reader.value<std::int32_t>();
+  plan.has_ties = reader.value<std::int32_t>() != 0;
   plan.sweeps = reader.value<std::int32_t>();
   const Span<std::int32_t> passes = reader.array<std::int32_t>(table.width());
   plan.extra_passes.assign(passes.begin(), passes.end());
-  require_intact(is_below(plan.start_rounds, most_repeats) && is_below(plan.sweeps, most_repeats));
+  require_intact(is_below(plan.sweeps, most_repeats));
   for (const int own : passes) require_intact(is_below(own, most_repeats));
   plan.pilot = read_parameters(reader.array<std::uint8_t>(), plan, table);
   return plan;
@@ -260,13 +262,14 @@ Bytes write_parameters(const DrawPlan& plan, const std::vector<ColumnModel>& par
 }
 
 std::vector<ColumnModel> read_parameters(Span<std::uint8_t> stored, const DrawPlan& plan,
-                                        const Table& table) {
+                                         const Table& table) {
   ByteReader reader(stored);
   std::vector<ColumnModel> parameters(table.width());
   for (int column = 0; column < table.width(); ++column) {
     const Conditional& conditional = plan.conditionals[column];
     ColumnModel& own = parameters[column];
-    if (conditional.has_regression()) own.regression = read_model(reader, conditional.formula, table);
+    if (conditional.has_regression())
+      own.regression = read_model(reader, conditional.formula, table);
     if (conditional.response) own.response = read_model(reader, *conditional.response, table);
     own.nestings = read_nestings(reader, table, true);
     if (!conditional.has_pool()) continue;

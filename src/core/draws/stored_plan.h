@@ -13,6 +13,6 @@ DrawPlan read_plan(Span<std::uint8_t> stored, const Table& table);
 
 Bytes write_parameters(const DrawPlan& plan, const std::vector<ColumnModel>& parameters);
 std::vector<ColumnModel> read_parameters(Span<std::uint8_t> stored, const DrawPlan& plan,
-                                        const Table& table);
+                                         const Table& table);
 
 }  // namespace infill

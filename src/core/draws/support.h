@@ -12,7 +12,7 @@ struct Support {
   // Where 0 lies, and 1 for a column in the unit interval. NaN if that means nothing.
   double zero = std::numeric_limits<double>::quiet_NaN();
   double one = std::numeric_limits<double>::quiet_NaN();
-  double step = 0;            // of the grid through `anchor`; 0 if there is none
+  double step = 0;  // of the grid through `anchor`; 0 if there is none
   double anchor = 0;
   std::vector<double> codes;  // ascending; if there are any, no other value is possible
 

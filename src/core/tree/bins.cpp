@@ -53,8 +53,8 @@ std::vector<Binning> choose_binnings(const Table& table, Context& context) {
   return binnings;
 }
 
-// Binary searches without branches, since a branch here would be mispredicted half the time. Several
-// run side by side, so that none waits for its last step.
+// Binary searches without branches, since a branch here would be mispredicted half the time.
+// Several run side by side, so that none waits for its last step.
 template <int Searches>
 void find_bins(const std::vector<double>& edges, const double* values, Bin* bins) {
   std::array<std::size_t, Searches> firsts{};
