@@ -61,14 +61,6 @@ SystemOptions as_system_options(const Rcpp::List& settings) {
           field<int>(list, "most_features")};
 }
 
-std::vector<Random> as_streams(const Rcpp::List& settings) {
-  std::vector<Random> streams;
-  for (const double seed : field<Rcpp::NumericVector>(settings, "seeds")) {
-    streams.push_back(as_random(seed));
-  }
-  return streams;
-}
-
 Plan as_plan(const Table& table, const Rcpp::List& settings, const std::vector<int>& usable_rows) {
   const auto fill_rows = field<Rcpp::List>(settings, "fill_rows");
   Plan plan(table.width());
@@ -111,11 +103,11 @@ Rcpp::List core_sample_equations(const Rcpp::List& table, const Rcpp::List& sett
   const auto host = field<Rcpp::Function>(settings, "host");
   const auto swept = field<Rcpp::Function>(settings, "swept");
   int sweep = 1;
-  EquationSampler sampler(data, plan, system.equations, as_streams(settings), sweeps, context,
-                          [&](int task, int index, Chain& chain) {
-                            set_fills(chain,
-                                      host(task, index + 1, sweep, wrap_fills(chain.fills())));
-                          });
+  EquationSampler sampler(
+      data, plan, system.equations, as_streams(field<std::vector<double>>(settings, "seeds")),
+      sweeps, context, [&](int task, int index, Chain& chain) {
+        set_fills(chain, host(task, index + 1, sweep, wrap_fills(chain.fills())));
+      });
   const std::vector<int> started = from_one(settings["started"]);
   for (Chain& chain : sampler.chains()) {
     for (const int column : started) chain.start_from_donors(column);
@@ -140,8 +132,8 @@ Rcpp::List core_fit_chained(const Rcpp::List& table, const Rcpp::List& settings,
   Context context = as_context(run);
   const ChainedOptions options{field<int>(settings, "sweeps"), field<bool>(run, "draws"),
                                as_system_options(settings)};
-  ChainedFit fit =
-      fit_chained(as_table(table), as_equations(settings), options, as_streams(settings), context);
+  ChainedFit fit = fit_chained(as_table(table), as_equations(settings), options,
+                               as_streams(field<std::vector<double>>(settings, "seeds")), context);
   return Rcpp::List::create(Rcpp::Named("models") = wrap_blocks(fit.models),
                             Rcpp::Named("fills") = wrap_each(fit.draws),
                             Rcpp::Named("means") = fit.trace.means);

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "core/draws/choose_predictors.h"
 #include "core/draws/leaves.h"
 #include "core/draws/noise.h"
 #include "core/draws/prior.h"
@@ -96,8 +97,19 @@ bool clearly_lower(std::vector<double> losses, const std::vector<double>& others
   return mean < -margin * std::sqrt(mean_of(losses) / static_cast<double>(losses.size()));
 }
 
+// Fills do not follow the curves yet, and would pass for outliers.
+std::vector<int> rows_on_curves(const Formula& formula, const ScaledChain& state) {
+  constexpr double least_row_share = 0.1;
+  std::vector<int> columns;
+  for (const Feature& feature : formula.basis.features) {
+    if (!feature.is_line()) columns.push_back(feature.first.column);
+    if (feature.is_product()) columns.push_back(feature.second.column);
+  }
+  return telling_rows(formula.column, columns, least_row_share, state);
+}
+
 double residual_kurtosis(const Formula& formula, const ScaledChain& state) {
-  const std::vector<int>& rows = state.chain().rows(formula.column).fit;
+  const std::vector<int> rows = rows_on_curves(formula, state);
   Regression model;
   fit_mode(formula, state, weigh_rows(rows, state), model);
   const std::vector<double> means = predict_scores(formula, model, state, rows);
