@@ -6,6 +6,7 @@
 #include <limits>
 #include <vector>
 
+#include "core/draws/draws.h"
 #include "core/impute/autoencoder.h"
 #include "core/impute/chained.h"
 #include "core/impute/forest_fit.h"
@@ -110,6 +111,11 @@ Fills by_regressions(const Table& table, Context& context) {
   return replay_chained(view_of(fit.models[0]), table, 5, false, false, Random(1), context);
 }
 
+Fills by_sampler(const Table& table, Context& context) {
+  const DrawPlan plan = plan_draws(table, std::vector<Support>(3), {}, Random(1), context);
+  return draw_imputations(plan, table, {}, {Random(2)}, context)[0].fills;
+}
+
 Fills by_autoencoder(const Table& table, Context& context) {
   const AutoencoderOptions options{{16}, 2, 500, 32, 0.01F, 0, 0.3, {}};
   const Bytes model = fit_autoencoder(table, options, Random(1), context).model;
@@ -165,6 +171,7 @@ int main() {
   expect("mixture", problem.error(by_mixture(problem.table, context)), 0.15);
   expect("forest", problem.error(by_forests(problem.table, context)), 0.15);
   expect("chained", problem.error(by_regressions(problem.table, context)), 0.15);
+  expect("sampler", problem.error(by_sampler(problem.table, context)), 0.15);
   expect("anchors", problem.error(by_anchors(problem.table, complete.table, context)), 0.15);
   expect("autoencoder", problem.error(by_autoencoder(problem.table, context)), 0.3);
   expect("matching", problem.error(by_matching(problem.table, context)), 0.3);

@@ -108,8 +108,9 @@ class ScaleSearch {
     }
     first_response_ = size();
     add_scales(column_);
-    for (const Feature& level : level_indicators({column_}, state_))
+    for (const Feature& level : level_indicators({column_}, state_)) {
       basis.features.push_back(level);
+    }
     return make_design(basis, basis.layout(state_.table()), state_, {rows_.data(), rows_.size()});
   }
 

@@ -64,8 +64,9 @@ void draw_parameters(const Conditional& conditional, const ScaledChain& state,
   if (conditional.has_regression()) {
     fit_formula(formula, state, sample, uncertainty, parameters.regression, random);
   }
-  if (conditional.response)
+  if (conditional.response) {
     draw_response(*conditional.response, state, parameters.response, random);
+  }
   parameters.nestings = conditional.nestings;
   for (Nesting& nesting : parameters.nestings) learn_parents(nesting, state.chain().data());
   if (!conditional.has_pool()) return;

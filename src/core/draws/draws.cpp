@@ -25,8 +25,9 @@ void redraw_all(const DrawPlan& plan, const std::vector<ColumnModel>& models, Sc
 // From the normals, after which the conditionals put back what those cannot hold.
 void start_chain(const DrawPlan& plan, const std::vector<ColumnModel>& models, ScaledChain& state,
                  Random& random) {
-  for (const JointNormal& normal : plan.normals)
+  for (const JointNormal& normal : plan.normals) {
     fill_from_normal(normal, RowFill::draw, state, random);
+  }
   redraw_all(plan, models, state, random);
   // A cell that is drawn through a response may keep its value, so it leaves the start more slowly.
   for (const int column : visit_order(state)) {

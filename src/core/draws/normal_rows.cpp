@@ -48,8 +48,9 @@ class RowSampler {
     find_gaps(row, values);
     factorise(values);
     if (kind_ == RowFill::draw_tied && !has_tie()) {
-      for (Member* member : lacking_)
+      for (Member* member : lacking_) {
         member->fills.push_back(state_.table().at(row, member->column));
+      }
       return;
     }
     next_ = static_cast<int>(missing_.size()) - 1;
@@ -86,8 +87,9 @@ class RowSampler {
   // Between numbers. The indicators of one factor are tied to each other, which does no harm.
   bool has_tie() const {
     for (int line = 1; line < static_cast<int>(missing_.size()); ++line) {
-      if (!normal_.basis.features[missing_[line]].first.is_indicator() && is_tied(line))
+      if (!normal_.basis.features[missing_[line]].first.is_indicator() && is_tied(line)) {
         return true;
+      }
     }
     return false;
   }
@@ -119,8 +121,9 @@ class RowSampler {
 
   void settle(double value) {
     const double shortfall = normal_.means[missing_[next_]] - value;
-    for (int line = 0; line < next_; ++line)
+    for (int line = 0; line < next_; ++line) {
       right_[line] += shortfall * lower_[next_ * size_ + line];
+    }
     --next_;
   }
 

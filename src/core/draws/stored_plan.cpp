@@ -268,8 +268,9 @@ std::vector<ColumnModel> read_parameters(Span<std::uint8_t> stored, const DrawPl
   for (int column = 0; column < table.width(); ++column) {
     const Conditional& conditional = plan.conditionals[column];
     ColumnModel& own = parameters[column];
-    if (conditional.has_regression())
+    if (conditional.has_regression()) {
       own.regression = read_model(reader, conditional.formula, table);
+    }
     if (conditional.response) own.response = read_model(reader, *conditional.response, table);
     own.nestings = read_nestings(reader, table, true);
     if (!conditional.has_pool()) continue;
