@@ -29,8 +29,8 @@ core_replay_chained <- function(model, table, settings, run) {
     .Call(`_infill_core_replay_chained`, model, table, settings, run)
 }
 
-core_plan_draws <- function(table, run) {
-    .Call(`_infill_core_plan_draws`, table, run)
+core_plan_draws <- function(whole, table, run) {
+    .Call(`_infill_core_plan_draws`, whole, table, run)
 }
 
 core_draw_imputations <- function(plan, table, seeds, run) {

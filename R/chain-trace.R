@@ -44,7 +44,7 @@ chain_convergence <- function(imputations, filled) {
   }
   sweeps <- ncol(means[[1]])
   chains <- length(means)
-  ratio <- variance_ratio(means)
+  ratio <- variance_ratio(means, filled)
   rhat <- sqrt((sweeps - 1 + ratio) / sweeps)
   chance <- stats::pf(ratio / rhat_allowance, chains - 1, chains * (sweeps - 1), lower.tail = FALSE)
   high <- rhat > rhat_limit & chance * sum(!is.na(rhat)) < rhat_chance & filled >= rhat_least_fills
@@ -69,10 +69,12 @@ chain_means <- function(imputations, width) {
   })
 }
 
-# The mean square between chains over that within them, or NA for fills that never vary.
-variance_ratio <- function(means) {
+# The mean square between chains over that within them, or NA for fills that never vary. One
+# cell that stays apart, in a column that is all but decided, should not pass for a disagreement. So
+# the variance within chains is at least what a step of one such cell would give.
+variance_ratio <- function(means, filled) {
   variances <- function(x) rowSums((x - rowMeans(x))^2) / (ncol(x) - 1)
   within <- Reduce(`+`, lapply(means, variances)) / length(means)
   between <- ncol(means[[1]]) * variances(do.call(cbind, lapply(means, rowMeans)))
-  ifelse(within + between > .Machine$double.eps, between / within, NA_real_)
+  ifelse(within + between > .Machine$double.eps, between / pmax(within, 1 / filled^2), NA_real_)
 }

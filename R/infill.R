@@ -12,11 +12,12 @@
 #' * **Sign.** A column above zero stays above it, and one of at least zero stays so; likewise below
 #'   zero, and within the unit interval. Dates and times have no sign.
 #' * **Reach.** Draws pass the observed range by at most half its width, plus one width for each gap
-#'   per observed cell, and never by more than three widths.
+#'   per observed cell, and by at most three widths. A long tail reaches up to three times as far.
 #' * **Grid.** Whole numbers, recorded decimals and steps such as 0.5 or 250 are kept, also after a
 #'   change of units.
 #' * **Few codes.** A column of at most 20 values gets only those, if at least 10 cells are observed
-#'   and at most a tenth of them hold a value that is seen once.
+#'   and at most a tenth of them hold a value that is seen once. Counts that thin out at the top are
+#'   not so held.
 #'
 #' A side given in `bounds` replaces the sign, the unit interval and the reach on that side, so
 #' `c(-Inf, Inf)` lifts all limits. A bound of 0 on a column above zero still gives draws above

@@ -3,11 +3,6 @@
 
 sampler_label <- "a conditional model for each column"
 
-# The pilot has this share of the rows, within these limits. A longer table can show a weaker curve.
-pilot_share <- 1 / 8
-pilot_rows <- c(fewest = 2500, most = 25000)
-pilot_cells_of_rare_column <- 500
-
 # Chains run in batches, so that no more than about this many fills wait in the core.
 fills_per_batch <- 1e7
 
@@ -16,10 +11,8 @@ tune_sampler <- function(table, settings, run) {
   if (!run$draws) {
     return(settings)
   }
-  rows <- min(max(pilot_share * nrow(table$values), pilot_rows[["fewest"]]), pilot_rows[["most"]])
-  enough <- min(pilot_cells_of_rare_column, max(10 * rows %/% ncol(table$values), 10))
-  pilot <- training_sample(table, rows, run$seed, enough)
-  settings$sampler <- core_plan_draws(pilot, with_progress(run, "Choosing models"))
+  pilot <- pilot_table(table, run$seed)
+  settings$sampler <- core_plan_draws(table, pilot, with_progress(run, "Choosing models"))
   settings
 }
 

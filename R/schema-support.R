@@ -11,19 +11,26 @@
 # each one observed, the further a full sample would have gone.
 least_reach <- 0.5
 most_reach <- 3
+# A normal sample ends about this many times as far from its median as its quartile lies. The reach of
+# a longer tail grows with the root of its excess, up to the second number.
+usual_tail <- 5
+most_stretch <- 3
 decades_per_reach <- 2 # how far draws go towards an open end, on the log scale
 
 most_codes <- 20
 least_cells_for_codes <- 10
 # The share of cells whose value is seen once estimates the chance of a new value (Good-Turing).
 most_singletons <- 0.1
+most_short_scale <- 7
+most_long_scale <- 11
+most_tail_cells <- 3
 
 # `bounds` has the `lower` and `upper` bound of each modelled column, or NA where none is given.
 infer_support <- function(schema, columns, bounds) {
   synthetic <- synthetic_rows(columns)
   described <- lapply(seq_along(schema$modelled), function(index) {
     if (schema$codecs[[index]]$levels > 0) {
-      return(c(no_grid, list(reach = Inf, signed = FALSE)))
+      return(c(no_grid, list(reach = Inf, stretch = c(1, 1), signed = FALSE)))
     }
     describe_support(schema, index, columns[[schema$modelled[index]]], synthetic)
   })
@@ -36,7 +43,7 @@ infer_support <- function(schema, columns, bounds) {
   varies <- schema$low < schema$high
   support$codes[which(varies & (bounds$lower < schema$low | bounds$upper > schema$high))] <-
     list(NULL)
-  c(support, support_limits(support, schema, bounds, gather("reach", 0)))
+  c(support, support_limits(support, schema, bounds, gather("reach", 0), gather("stretch", c(0, 0))))
 }
 
 describe_support <- function(schema, index, x, synthetic) {
@@ -52,8 +59,21 @@ describe_support <- function(schema, index, x, synthetic) {
   c(find_grid(distinct), list(
     codes = codes,
     reach = min(least_reach + length(cells) / length(observed) - 1, most_reach),
+    stretch = tail_stretch(distinct),
     signed = !inherits(x, c("Date", "POSIXct"))
   ))
+}
+
+# For the lower and the upper tail of sorted values.
+tail_stretch <- function(distinct) {
+  count <- length(distinct)
+  if (count <= most_codes) {
+    return(c(1, 1))
+  }
+  centre <- distinct[(count + 1) %/% 2]
+  quartiles <- distinct[c(count %/% 4, count + 1 - count %/% 4)]
+  tails <- (distinct[c(1, count)] - centre) / (quartiles - centre)
+  sqrt(pmin.int(pmax.int(tails / usual_tail, 1), most_stretch^2))
 }
 
 few_codes <- function(observed, distinct) {
@@ -63,19 +83,31 @@ few_codes <- function(observed, distinct) {
   if (length(distinct) > most_codes || length(observed) < least_cells_for_codes) {
     return(NULL)
   }
-  singletons <- sum(tabulate(match(observed, distinct)) == 1)
-  if (singletons <= most_singletons * length(observed)) distinct
+  counts <- tabulate(match(observed, distinct))
+  closed <- sum(counts == 1) <= most_singletons * length(observed)
+  if (closed && !has_count_tail(distinct, counts)) distinct
+}
+
+# Counts thin out towards their largest value, which a further sample would pass. A rating scale may
+# too, but it is short and skips no step. A code such as 99 lies far beyond the others.
+has_count_tail <- function(distinct, counts) {
+  top <- length(distinct) - 2:0
+  if (length(distinct) <= most_short_scale || any(counts[top[-1]] > most_tail_cells)) {
+    return(FALSE)
+  }
+  skips <- diff(distinct[top]) > min(diff(distinct))
+  distinct[top[3]] < 3 * distinct[top[1]] && (any(skips) || length(distinct) > most_long_scale)
 }
 
 # The upper limit is the lower limit of the column's mirror image.
-support_limits <- function(support, schema, bounds, reach) {
+support_limits <- function(support, schema, bounds, reach, stretch) {
   low <- schema$low
   high <- schema$high
   span <- ifelse(low < high, reach * (high - low), 0)
   ends <- support_ends(support, schema)
   mirrored <- list(anchor = -support$anchor, step = support$step, divisor = support$divisor)
-  lower <- lower_limit(low, span, ends$lower, bounds$lower, reach, support)
-  upper <- -lower_limit(-high, span, -ends$upper, -bounds$upper, reach, mirrored)
+  lower <- lower_limit(low, span * stretch[1, ], ends$lower, bounds$lower, reach, support)
+  upper <- -lower_limit(-high, span * stretch[2, ], -ends$upper, -bounds$upper, reach, mirrored)
   coded <- lengths(support$codes) > 0
   # Adding zero turns a negative zero into the usual one.
   list(lower = ifelse(coded, low, lower) + 0, upper = ifelse(coded, high, upper) + 0)

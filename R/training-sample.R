@@ -2,10 +2,14 @@
 # column that is rarely observed brings along rows in which it is, up to `enough` of them.
 training_sample <- function(table, most, seed,
                             enough = max(most %/% max(ncol(table$values), 50), 1)) {
-  count <- nrow(table$values)
-  if (count <= most) {
+  if (nrow(table$values) <= most) {
     return(table)
   }
+  table_rows(table, training_rows(table, most, seed, enough))
+}
+
+training_rows <- function(table, most, seed, enough) {
+  count <- nrow(table$values)
   draws <- draw_uniform(count, seed)
   chosen <- draws < most / count
   seen <- colSums(!is.na(table$values[chosen, , drop = FALSE]))
@@ -13,7 +17,7 @@ training_sample <- function(table, most, seed,
     observed <- which(!is.na(table$values[, column]))
     chosen[utils::head(observed[order(draws[observed])], enough)] <- TRUE
   }
-  table_rows(table, which(chosen))
+  which(chosen)
 }
 
 # At most `most` of 1 to `count`, at random.

@@ -89,13 +89,14 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_plan_draws
-Rcpp::List core_plan_draws(const Rcpp::List& table, const Rcpp::List& run);
-RcppExport SEXP _infill_core_plan_draws(SEXP tableSEXP, SEXP runSEXP) {
+Rcpp::List core_plan_draws(const Rcpp::List& whole, const Rcpp::List& table, const Rcpp::List& run);
+RcppExport SEXP _infill_core_plan_draws(SEXP wholeSEXP, SEXP tableSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type whole(wholeSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_plan_draws(table, run));
+    rcpp_result_gen = Rcpp::wrap(core_plan_draws(whole, table, run));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -459,7 +460,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_infill_core_sample_equations", (DL_FUNC) &_infill_core_sample_equations, 3},
     {"_infill_core_fit_chained", (DL_FUNC) &_infill_core_fit_chained, 3},
     {"_infill_core_replay_chained", (DL_FUNC) &_infill_core_replay_chained, 4},
-    {"_infill_core_plan_draws", (DL_FUNC) &_infill_core_plan_draws, 2},
+    {"_infill_core_plan_draws", (DL_FUNC) &_infill_core_plan_draws, 3},
     {"_infill_core_draw_imputations", (DL_FUNC) &_infill_core_draw_imputations, 4},
     {"_infill_core_draw_new_rows", (DL_FUNC) &_infill_core_draw_new_rows, 4},
     {"_infill_core_forest_predictions", (DL_FUNC) &_infill_core_forest_predictions, 3},

@@ -86,10 +86,11 @@ Rcpp::List describe(const DrawPlan& plan) {
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_plan_draws(const Rcpp::List& table, const Rcpp::List& run) {
+Rcpp::List core_plan_draws(const Rcpp::List& whole, const Rcpp::List& table,
+                           const Rcpp::List& run) {
   const Table view = as_table(table);
   Context context = as_context(run);
-  const DrawPlan plan = plan_draws(view, as_supports(table, view.width()),
+  const DrawPlan plan = plan_draws(as_table(whole), view, as_supports(table, view.width()),
                                    as_row_terms(table, view), run_random(run), context);
   return Rcpp::List::create(Rcpp::Named("stored") = wrap_bytes(write_plan(plan)),
                             Rcpp::Named("sweeps") = plan.sweeps,

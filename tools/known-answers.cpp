@@ -112,7 +112,7 @@ Fills by_regressions(const Table& table, Context& context) {
 }
 
 Fills by_sampler(const Table& table, Context& context) {
-  const DrawPlan plan = plan_draws(table, std::vector<Support>(3), {}, Random(1), context);
+  const DrawPlan plan = plan_draws(table, table, std::vector<Support>(3), {}, Random(1), context);
   return draw_imputations(plan, table, {}, {Random(2)}, context)[0].fills;
 }
 

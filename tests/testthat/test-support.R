@@ -16,6 +16,22 @@ test_that("draws reach further past the observed range the more cells are missin
   expect_equal(extremes(c(x, rep(NA, 500))), range(x) + c(-3, 3) * width)
 })
 
+test_that("a long tail reaches further, up to three times as far, and the other side does not", {
+  x <- stats::qlnorm(stats::ppoints(500), sdlog = 2.5) - 1
+  width <- diff(range(x))
+  expect_equal(extremes(x), range(x) + c(-0.5, 1.5) * width)
+  expect_equal(extremes(-x), range(-x) + c(-1.5, 0.5) * width)
+  normal <- stats::qnorm(stats::ppoints(500))
+  expect_equal(extremes(normal), 2 * range(normal))
+})
+
+test_that("counts with a thin tail are not codes, but a rating with a rare top is", {
+  counts <- rep(c(0:8, 10, 13), c(90, 80, 50, 30, 20, 10, 6, 4, 3, 2, 1))
+  expect_identical(as_drawn(counts, c(11.2, 15)), c(11, 15))
+  rating <- rep(0:10, c(90, 80, 50, 30, 20, 10, 6, 4, 3, 2, 1))
+  expect_identical(as_drawn(rating, 15), 10L)
+})
+
 test_that("draws keep a column's sign and the unit interval, but dates have neither", {
   expect_equal(extremes(irregular)[1], sqrt(2) / 10)
   expect_equal(extremes(-irregular)[2], -sqrt(2) / 10)
@@ -121,6 +137,8 @@ expect_in_support <- function(filled, data) {
   for (kind in names(data)) {
     seen <- stats::na.omit(data[[kind]])
     reach <- (0.5 + mean(is.na(data[[kind]])) / mean(!is.na(data[[kind]]))) * diff(range(seen))
+    long_tailed <- kind %in% c("positive", "negative", "amount", "decimals")
+    if (long_tailed) reach <- 3 * reach
     x <- filled[[kind]]
     expect_true(all(supported_kinds[[kind]]$holds(x, seen)), label = kind)
     expect_lte(max(x - max(seen), min(seen) - x), reach * (1 + 1e-9), label = kind)

@@ -35,10 +35,12 @@ bool has_neighbours(int column, const Surroundings& around) {
   return around.space != nullptr && rows.fit.size() >= rows.fill.size();
 }
 
-std::vector<Noise> numeric_noises(int column, const Surroundings& around) {
+std::vector<Noise> numeric_noises(const Formula& formula, const Surroundings& around) {
+  const int column = formula.column;
   const Profile& profile = around.state.profile(column);
   const std::vector<int>& rows = around.state.chain().rows(column).fit;
-  const bool discrete = !profile.support.codes.empty() || !profile.point_masses.empty();
+  const bool discrete = !profile.support.codes.empty() || !profile.point_masses.empty() ||
+                        profile.has_wild(formula.scale);
   const Gift gift = Gift::mass_or_residual;
   std::vector<Noise> noises{{DonorSource::near_mean, Gift::residual, widest_window}};
   if (discrete) noises.push_back({DonorSource::near_mean, gift, window_of(narrow_window, rows)});
@@ -65,7 +67,8 @@ std::vector<Conditional> direct_rivals(const Conditional& usual, const Surroundi
   const int column = usual.formula.column;
   const int levels = around.state.table().columns[column].levels;
   std::vector<Conditional> rivals{usual};
-  for (const Noise& noise : (levels > 0 ? categorical_noises : numeric_noises)(column, around)) {
+  for (const Noise& noise :
+       levels > 0 ? categorical_noises(column, around) : numeric_noises(usual.formula, around)) {
     rivals.emplace_back(usual).noise = noise;
   }
   if (levels <= 2 || levels > most_ordinal_levels) return rivals;
@@ -168,7 +171,7 @@ Conditional default_conditional(Formula formula, const Regression& model,
     conditional.mean_bins = MeanBins::spanning(predict_scores(formula, model, state, rows));
     if (!profile.support.codes.empty() && !crowded) {
       conditional.noise = {DonorSource::near_mean, Gift::value, window_of(narrow_window, rows)};
-    } else if (!profile.point_masses.empty() || !crowded) {
+    } else if (!profile.point_masses.empty() || profile.has_wild(formula.scale) || !crowded) {
       conditional.noise = {DonorSource::near_mean, Gift::mass_or_residual,
                            window_of(usual_window, rows)};
     }

@@ -17,14 +17,30 @@ struct DonorPool {
   int size() const { return static_cast<int>(values.size()); }
   int keys() const { return static_cast<int>(first.size()) - 1; }
 
-  // One of the key's donors, joined by those of the keys around if they are fewer than `fewest`.
-  int pick(int key, int fewest, Random& random) const {
+  // One of the key's donors. If they are fewer than `wanted`, those of the keys around join them:
+  // from at most `caliper` keys away, unless that leaves fewer than `fewest`.
+  struct Window {
+    int fewest;
+    int wanted;
+    int caliper;
+  };
+  int pick(int key, const Window& window, Random& random) const {
+    int low = first[std::max(key - window.caliper, 0)];
+    int high = first[std::min(key + window.caliper + 1, keys())];
     const int own = first[key + 1] - first[key];
-    const int count = std::max(own, std::min(fewest, size()));
+    const int count =
+        std::max({own, std::min(window.wanted, high - low), std::min(window.fewest, size())});
+    if (high - low < count) {
+      low = 0;
+      high = size();
+    }
     const int start = first[key] - (count - own + key % 2) / 2;
-    return std::clamp(start, 0, size() - count) + random.below(count);
+    return std::clamp(start, low, high - count) + random.below(count);
   }
 };
+
+// A leaf that the bootstrap has emptied borrows a donor from the next.
+constexpr DonorPool::Window leaf_window{1, 1, 0};
 
 // The arguments have an entry for each donor.
 DonorPool make_pool(int key_count, const std::vector<int>& keys, const std::vector<double>& values,

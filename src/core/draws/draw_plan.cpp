@@ -9,6 +9,7 @@
 #include "core/draws/choose_responses.h"
 #include "core/draws/choose_scales.h"
 #include "core/draws/choose_terms.h"
+#include "core/draws/distinct_levels.h"
 #include "core/draws/mixing.h"
 #include "core/draws/normal_rows.h"
 #include "core/draws/prior.h"
@@ -138,7 +139,10 @@ class Pilot {
   }
 
   void fit_line(int column) {
-    if (has_regression(column)) set_formula(lines_[column]);
+    if (!has_regression(column)) return;
+    Formula formula = lines_[column];
+    free_distinct_levels(formula, state_, rows_[column].fit);
+    set_formula(std::move(formula));
   }
 
   void add_curves(int column) {
@@ -215,12 +219,12 @@ bool DrawPlan::has_neighbours() const {
                      [](const Conditional& own) { return own.noise.has_neighbours(); });
 }
 
-DrawPlan plan_draws(const Table& table, const std::vector<Support>& supports, const RowTerms& terms,
-                    const Random& random, Context& context) {
-  context.expect(static_cast<double>(column_stages) * table.width());
+DrawPlan plan_draws(const Table& whole, const Table& pilot, const std::vector<Support>& supports,
+                    const RowTerms& terms, const Random& random, Context& context) {
+  context.expect(static_cast<double>(column_stages) * whole.width());
   DrawPlan plan;
-  plan.profiles = make_profiles(table, supports, context);
-  Pilot(table, terms, random, plan, context).run();
+  plan.profiles = make_profiles(whole, supports, context);
+  Pilot(pilot, terms, random, plan, context).run();
   for (ColumnModel& parameters : plan.pilot) parameters.neighbours = nullptr;
   return plan;
 }

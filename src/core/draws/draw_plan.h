@@ -26,8 +26,9 @@ struct DrawPlan {
   bool has_neighbours() const;
 };
 
-// Every column must have an observed cell. `supports` has an entry for each.
-DrawPlan plan_draws(const Table& table, const std::vector<Support>& supports, const RowTerms& terms,
-                    const Random& random, Context& context);
+// Chooses on `pilot`, which holds some rows of `whole`, with an observed cell in every column.
+// `supports` has an entry for each column, and `terms` are the pilot's.
+DrawPlan plan_draws(const Table& whole, const Table& pilot, const std::vector<Support>& supports,
+                    const RowTerms& terms, const Random& random, Context& context);
 
 }  // namespace infill

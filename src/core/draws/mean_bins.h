@@ -7,14 +7,15 @@
 
 namespace infill {
 
-// Equal bins of a linear predictor. The outer ones take all that lies beyond.
+// Equal bins over the donors' linear predictors. The outer ones take all that lies beyond.
 struct MeanBins {
   double lowest = 0;
   double per_unit = 0;
+  double highest = 0;
 
   static MeanBins spanning(const std::vector<double>& means) {
     const auto [low, high] = std::minmax_element(means.begin(), means.end());
-    return {*low, *high > *low ? max_bins / (*high - *low) : 0};
+    return {*low, *high > *low ? max_bins / (*high - *low) : 0, *high};
   }
 
   Bin operator()(double mean) const {

@@ -5,20 +5,17 @@
 #include <cmath>
 
 #include "core/draws/leaves.h"
+#include "core/draws/number_sampler.h"
 
 namespace infill {
 namespace {
 
-constexpr int fewest_near_donors = 6;
-constexpr int fewest_leaf_donors = 1;
 // A row with fewer neighbours that hold the column turns to the pool.
 constexpr int fewest_neighbours = 4;
 // Each neighbour has this share of the chance of the one before it.
 constexpr float neighbour_decay = 0.8F;
 // Keeps the chance of an equal row finite, as a share of the distance to the last neighbour.
 constexpr float least_distance = 0.02F;
-// Where no residual keeps a draw within its limits, a donor's own value is the safest.
-constexpr int most_tries = 8;
 
 std::vector<int> donor_keys(const Conditional& conditional, int tree, const ScaledChain& state,
                             const std::vector<int>& rows, const std::vector<double>& means) {
@@ -28,11 +25,6 @@ std::vector<int> donor_keys(const Conditional& conditional, int tree, const Scal
   std::vector<int> keys(rows.size());
   std::transform(means.begin(), means.end(), keys.begin(), conditional.mean_bins);
   return keys;
-}
-
-int fewest_donors(const Noise& noise, const DonorPool& donors) {
-  if (noise.source == DonorSource::leaf) return fewest_leaf_donors;
-  return std::max(static_cast<int>(noise.window * donors.size()), fewest_near_donors);
 }
 
 // They are inflated, since a fit takes a share of the noise with it, and a fit to a bootstrap
@@ -83,66 +75,6 @@ std::vector<int> pick_neighbours(const Conditional& conditional, const ColumnMod
   return donors;
 }
 
-// Draws a number on its scale, truncated to its limits.
-class NumberSampler {
- public:
-  NumberSampler(const Conditional& conditional, const ColumnModel& parameters,
-                const ScaledChain& state)
-      : noise_(conditional.noise),
-        donors_(parameters.donors),
-        deviation_(parameters.regression.deviation),
-        column_(state.table().columns[conditional.formula.column]),
-        profile_(state.profile(conditional.formula.column)),
-        scale_(profile_.scales[conditional.formula.scale]),
-        lower_(scale_.forward(column_.lower)),
-        upper_(scale_.forward(column_.upper)),
-        fewest_(fewest_donors(noise_, donors_)) {}
-
-  double draw(double mean, int key, Random& random) const {
-    if (noise_.source == DonorSource::none) {
-      return restore(random.truncated_normal(mean, deviation_, lower_, upper_));
-    }
-    for (int tries = 1;; ++tries) {
-      const int donor = donors_.pick(key, fewest_, random);
-      const double value = donors_.values[donor];
-      const double scaled = mean + donors_.residuals[donor];
-      if (gives_value(value) || tries == most_tries) return value;
-      if (is_possible(scaled)) return restore(scaled);
-    }
-  }
-
-  // `scaled` is the recipient's mean plus the residual of a donor with this value.
-  double receive(double value, double scaled) const {
-    return gives_value(value) || !is_possible(scaled) ? value : restore(scaled);
-  }
-
- private:
-  bool is_possible(double scaled) const { return scaled >= lower_ && scaled <= upper_; }
-
-  bool gives_value(double value) const {
-    const std::vector<double>& masses = profile_.point_masses;
-    if (noise_.gift != Gift::mass_or_residual) return noise_.gift == Gift::value;
-    bool is_mass = false;
-    for (const double mass : masses) is_mass |= mass == value;
-    return is_mass;
-  }
-
-  double restore(double scaled) const {
-    return profile_.support.nearest(
-        std::clamp(scale_.backward(scaled), column_.lower, column_.upper));
-  }
-
-  const Noise& noise_;
-  const DonorPool& donors_;
-  double deviation_;
-  const Column& column_;
-  const Profile& profile_;
-  const Scale& scale_;
-  double lower_;
-  double upper_;
-  int fewest_;
-};
-
 // `neighbours` has an entry for each draw, or none at all.
 std::vector<double> propose_numbers(const Conditional& conditional, const ColumnModel& parameters,
                                     const ScaledChain& state, const std::vector<int>& rows,
@@ -163,7 +95,7 @@ std::vector<double> propose_numbers(const Conditional& conditional, const Column
       values[draw] = donors.empty() || neighbours[draw] < 0
                          ? sampler.draw(means[index], keys[index], random)
                          : sampler.receive(state.table().at(neighbours[draw], formula.column),
-                                           means[index] + *residual++);
+                                           means[index], *residual++);
     }
   }
   return values;
@@ -182,8 +114,8 @@ std::vector<int> donated_levels(const Conditional& conditional, const ColumnMode
   const DonorPool& pool = parameters.donors;
   const std::vector<int> keys = donor_keys(conditional, parameters.tree, state, rows, {});
   for (std::size_t draw = 0; draw < levels.size(); ++draw) {
-    levels[draw] = static_cast<int>(
-        pool.values[pool.pick(keys[draw % rows.size()], fewest_leaf_donors, random)]);
+    levels[draw] =
+        static_cast<int>(pool.values[pool.pick(keys[draw % rows.size()], leaf_window, random)]);
   }
   return levels;
 }

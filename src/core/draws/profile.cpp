@@ -26,8 +26,11 @@ std::vector<double> find_point_masses(const std::vector<double>& values) {
   const double least = std::max(least_share * static_cast<double>(values.size()), fewest_cells);
   std::vector<double> masses;
   for (std::size_t index = 0; index < distinct.size(); ++index) {
+    // A common value at an end, such as a count of zero, stands for all that would lie beyond it.
+    const bool is_end = index == 0 || index + 1 == distinct.size();
     const double neighbours = times_neighbours * std::max(counts[index], counts[index + 2]);
-    if (counts[index + 1] >= std::max(least, neighbours)) masses.push_back(distinct[index]);
+    if (counts[index + 1] >= std::max(least, is_end ? 0 : neighbours))
+      masses.push_back(distinct[index]);
   }
   return masses;
 }
@@ -59,6 +62,8 @@ Profile make_profile(const Table& table, int column, Support support) {
   }
   std::sort(values.begin(), values.end());
   profile.scales = candidate_scales(values, support);
+  profile.least = values.front();
+  profile.greatest = values.back();
   profile.point_masses = find_point_masses(values);
   profile.support = std::move(support);
   return profile;

@@ -13,13 +13,20 @@ struct Profile {
   // Of a numeric column.
   Support support;
   std::vector<Scale> scales;
-  std::vector<double> point_masses;  // values far commoner than their neighbours
+  double least = 0;
+  double greatest = 0;
+  std::vector<double>
+      point_masses;  // common values that are ends, or far commoner than their neighbours
 
   // Of a categorical column: the observed levels, the commonest first, and their counts.
   std::vector<int> levels;
   std::vector<double> counts;
 
   Binning binning;
+
+  bool has_wild(int scale) const {
+    return least < scales[scale].least_tame() || greatest > scales[scale].greatest_tame();
+  }
 };
 
 using Profiles = std::vector<Profile>;

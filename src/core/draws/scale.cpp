@@ -1,35 +1,14 @@
 #include "core/draws/scale.h"
 
 #include <cmath>
-#include <iterator>
-#include <utility>
+
+#include "core/draws/scale_limits.h"
 
 namespace infill {
 namespace {
 
-// A value is wild if it lies this many ranges of the other values away from them.
-constexpr double wild_gap = 3;
-// New values may pass the observed ones by this share of their range before they are held.
-constexpr double headroom = 0.25;
 // What a curve must add to the log likelihood of a column before it comes first.
 constexpr double least_gain = 3;
-
-// The values less the wild ones. Those are few distinct values, though each may fill many cells.
-std::pair<double, double> tame_range(const std::vector<double>& values) {
-  constexpr int fewest_distinct = 5;
-  std::vector<double> distinct;
-  std::unique_copy(values.begin(), values.end(), std::back_inserter(distinct));
-  const auto last = static_cast<int>(distinct.size()) - 1;
-  std::pair<double, double> range(distinct.front(), distinct.back());
-  const int most = last + 1 < fewest_distinct ? 0 : 1 + last / 20;
-  for (int wild = 1; wild <= most; ++wild) {
-    const double low = distinct[wild];
-    const double high = distinct[last - wild];
-    if (low - distinct[wild - 1] > wild_gap * (distinct[last - most] - low)) range.first = low;
-    if (distinct[last - wild + 1] - high > wild_gap * (high - distinct[most])) range.second = high;
-  }
-  return range;
-}
 
 struct Shape {
   Scale scale;
@@ -46,8 +25,6 @@ Shape fit_shape(Link link, double origin, double width, const std::vector<double
   std::transform(values.begin(), values.end(), scaled.begin(),
                  [&](double value) { return scale.forward(value); });
   const auto [low, high] = tame_range(scaled);
-  const double lowest = low - (low > scaled.front() ? 0 : headroom * (high - low));
-  const double highest = high + (high < scaled.back() ? 0 : headroom * (high - low));
   const double smallest = scale.backward(low);
   const double largest = scale.backward(high);
   double mean = 0;
@@ -57,8 +34,6 @@ Shape fit_shape(Link link, double origin, double width, const std::vector<double
   const double deviation = high > low ? std::sqrt(variance) : 1;
   scale.centre = mean * scale.factor;
   scale.factor /= deviation;
-  scale.lowest = (lowest - mean) / deviation;
-  scale.highest = (highest - mean) / deviation;
   for (std::size_t index = 0; index < values.size(); ++index) {
     const double standard = (scaled[index] - mean) / deviation;
     shape.log_likelihood += scale.log_slope(std::min(std::max(values[index], smallest), largest));
@@ -119,6 +94,19 @@ void add_curves(const std::vector<double>& values, const Support& support,
   }
 }
 
+// At most about `most` of the values, at even steps, and the `outer` ones at either end.
+std::vector<double> thinned(const std::vector<double>& values, std::size_t most,
+                            std::size_t outer) {
+  const std::size_t step = 1 + values.size() / most;
+  std::vector<double> kept;
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    if (index % step == 0 || index < outer || index + outer >= values.size()) {
+      kept.push_back(values[index]);
+    }
+  }
+  return kept;
+}
+
 }  // namespace
 
 double Scale::log_slope(double value) const {
@@ -135,18 +123,21 @@ double Scale::log_slope(double value) const {
 
 std::vector<Scale> candidate_scales(const std::vector<double>& values, const Support& support) {
   constexpr std::size_t fewest_values = 8;
-  std::vector<Shape> shapes{fit_shape(Link::identity, 0, 1, values)};
+  constexpr std::size_t most_values = 4000;
+  constexpr std::size_t outer_values = 100;
+  const std::vector<double> sample = thinned(values, most_values, 1);
+  std::vector<Shape> shapes{fit_shape(Link::identity, 0, 1, sample)};
   if (values.size() >= fewest_values && values.front() < values.back()) {
-    add_curves(values, support, shapes);
+    add_curves(sample, support, shapes);
   }
   shapes.resize(std::min<std::size_t>(shapes.size(), most_scales));
   shapes.front().log_likelihood += least_gain;
   std::stable_sort(shapes.begin(), shapes.end(), [](const Shape& first, const Shape& second) {
     return first.log_likelihood > second.log_likelihood;
   });
-  std::vector<Scale> scales(shapes.size());
-  std::transform(shapes.begin(), shapes.end(), scales.begin(),
-                 [](const Shape& shape) { return shape.scale; });
+  const std::vector<double> landmarks = thinned(values, most_values, outer_values);
+  std::vector<Scale> scales;
+  for (const Shape& shape : shapes) set_limits(scales.emplace_back(shape.scale), landmarks);
   return scales;
 }
 

@@ -56,6 +56,9 @@ struct Scale {
   // Regressions read a value beyond these as if it lay on them, so a wild one has no leverage.
   double lowest = 0;
   double highest = 0;
+  // A further sample would hardly pass these, wild values aside.
+  double low_fence = 0;
+  double high_fence = 0;
 
   double forward(double value) const {
     return (apply_link(link, (value - origin) / width) - centre) * factor;
@@ -64,6 +67,9 @@ struct Scale {
     return origin + invert_link(link, scaled / factor + centre) * width;
   }
   double log_slope(double value) const;
+  // Wild values lie several ranges away, so anything between tells them from the others.
+  double least_tame() const { return backward(2 * lowest - highest); }
+  double greatest_tame() const { return backward(2 * highest - lowest); }
   float tamed(double value) const {
     return static_cast<float>(std::clamp(forward(value), lowest, highest));
   }

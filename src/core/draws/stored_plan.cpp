@@ -23,6 +23,8 @@ void write_profile(const Profile& profile, ByteWriter& writer) {
   writer.value(support.anchor);
   writer.array(support.codes);
   writer.array(profile.scales);
+  writer.value(profile.least);
+  writer.value(profile.greatest);
   writer.array(profile.point_masses);
   writer.array(profile.levels);
   writer.array(profile.counts);
@@ -35,6 +37,8 @@ Profile read_profile(ByteReader& reader, const Column& column) {
   profile.support.anchor = reader.value<double>();
   profile.support.codes = read_vector<double>(reader);
   profile.scales = read_vector<Scale>(reader);
+  profile.least = reader.value<double>();
+  profile.greatest = reader.value<double>();
   profile.point_masses = read_vector<double>(reader);
   profile.levels = read_vector<int>(reader);
   profile.counts = read_vector<double>(reader);
