@@ -11,8 +11,8 @@
 # each one observed, the further a full sample would have gone.
 least_reach <- 0.5
 most_reach <- 3
-# A normal sample ends about this many times as far from its median as its quartile lies. The reach of
-# a longer tail grows with the root of its excess, up to the second number.
+# A normal sample ends about this many times as far from its median as its quartile lies. The reach
+# of a longer tail grows with the root of its excess, up to the second number.
 usual_tail <- 5
 most_stretch <- 3
 decades_per_reach <- 2 # how far draws go towards an open end, on the log scale
@@ -43,7 +43,8 @@ infer_support <- function(schema, columns, bounds) {
   varies <- schema$low < schema$high
   support$codes[which(varies & (bounds$lower < schema$low | bounds$upper > schema$high))] <-
     list(NULL)
-  c(support, support_limits(support, schema, bounds, gather("reach", 0), gather("stretch", c(0, 0))))
+  stretch <- gather("stretch", c(0, 0))
+  c(support, support_limits(support, schema, bounds, gather("reach", 0), stretch))
 }
 
 describe_support <- function(schema, index, x, synthetic) {
