@@ -47,7 +47,11 @@ chain_convergence <- function(imputations, filled) {
   ratio <- variance_ratio(means, filled)
   rhat <- sqrt((sweeps - 1 + ratio) / sweeps)
   chance <- stats::pf(ratio / rhat_allowance, chains - 1, chains * (sweeps - 1), lower.tail = FALSE)
-  high <- rhat > rhat_limit & chance * sum(!is.na(rhat)) < rhat_chance & filled >= rhat_least_fills
+  # Chains start apart, so cells that stay where they started do no harm while the means lie as close
+  # as those of random samples of the column, whose encoded variance is about 1.
+  apart <- row_variances(do.call(cbind, lapply(means, rowMeans))) > 1 / filled
+  beyond_noise <- chance * sum(!is.na(rhat)) < rhat_chance & filled >= rhat_least_fills
+  high <- rhat > rhat_limit & beyond_noise & apart
   list(rhat = rhat, high = high %in% TRUE)
 }
 
@@ -73,8 +77,11 @@ chain_means <- function(imputations, width) {
 # cell that stays apart, in a column that is all but decided, should not pass for a disagreement. So
 # the variance within chains is at least what a step of one such cell would give.
 variance_ratio <- function(means, filled) {
-  variances <- function(x) rowSums((x - rowMeans(x))^2) / (ncol(x) - 1)
-  within <- Reduce(`+`, lapply(means, variances)) / length(means)
-  between <- ncol(means[[1]]) * variances(do.call(cbind, lapply(means, rowMeans)))
+  within <- Reduce(`+`, lapply(means, row_variances)) / length(means)
+  between <- ncol(means[[1]]) * row_variances(do.call(cbind, lapply(means, rowMeans)))
   ifelse(within + between > .Machine$double.eps, between / pmax(within, 1 / filled^2), NA_real_)
+}
+
+row_variances <- function(x) {
+  rowSums((x - rowMeans(x))^2) / (ncol(x) - 1)
 }

@@ -66,7 +66,7 @@ Rcpp::List describe(const DrawPlan& plan) {
                          [](const Feature& feature) { return !feature.is_line(); });
   };
   const auto masses = [&](Own own) {
-    return own.noise.gift == Gift::mass_or_residual
+    return own.has_pool() && own.noise.gift == Gift::residual
                ? plan.profiles[own.formula.column].point_masses.size()
                : 0;
   };

@@ -76,3 +76,36 @@ test_that("new rows get draws with the relation and the spread of the fitted tab
   expect_lt(mean(predict(fit, new_rows, 2)$y == drawn$y), 0.05)
   expect_false(anyNA(predict(fit, transform(new_rows[1, ], a = NA_real_), 1)))
 })
+
+test_that("a skipped block of items keeps the spread of its sum", {
+  withr::local_seed(1)
+  trait <- rnorm(2000)
+  cuts <- c(-2, -1.2, -0.4, 0.5)
+  items <- data.frame(replicate(8, findInterval(trait + rnorm(2000, 0, 0.8), cuts)))
+  data <- cbind(items, x = trait + rnorm(2000, 0, 0.7))
+  data[1:800, 1:8] <- NA
+  sums <- rowSums(drawn_rows(fit_draws(data), "X1")[1:8])
+  expect_equal(sd(sums), sd(rowSums(items)), tolerance = 0.08)
+})
+
+test_that("groups that differ only in their spread keep it", {
+  for (seed in 1:5) {
+    withr::local_seed(seed)
+    g <- gl(2, 1000)
+    data <- data.frame(g, x = rnorm(2000), y = hide(rnorm(2000, 0, c(1, 3)[g]), 0.4))
+    drawn <- drawn_rows(fit_draws(data), "y")
+    expect_lt(max(abs(tapply(drawn$y, drawn$g, sd) / c(1, 3) - 1)), 0.2)
+  }
+})
+
+test_that("a top code is drawn as often as it occurs, and never passed", {
+  for (seed in 1:8) {
+    withr::local_seed(seed)
+    x <- rnorm(400)
+    y <- pmin(exp(0.7 * x + rnorm(400, 0, 0.7)), 2.5)
+    lacks <- runif(400) < plogis(x - 0.5)
+    drawn <- drawn_values(fit_draws(data.frame(x, y = replace(y, lacks, NA))), "y")
+    expect_identical(max(drawn), 2.5)
+    expect_lt(abs(mean(drawn == 2.5) - mean(y[lacks] == 2.5)), 0.17)
+  }
+})

@@ -101,3 +101,11 @@ test_that("with() warns if the analyses used different numbers of rows", {
   expect_silent(with(fit, Ozone[Ozone > 40]))
   expect_silent(with(fit, t.test(Ozone)))
 })
+
+test_that("a few cells that stay in one of two modes raise no alarm", {
+  flagged <- vapply(1:15, function(seed) {
+    fit <- infill(make_missing(faithful, 0.2, seed = seed), m = 5, seed = seed, threads = 1)
+    grepl("disagree", capture_output(print(fit)))
+  }, NA)
+  expect_false(any(flagged))
+})

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/draws/choose_predictors.h"
+#include "core/draws/choose_strata.h"
 #include "core/draws/leaves.h"
 #include "core/draws/noise.h"
 #include "core/draws/prior.h"
@@ -35,20 +36,24 @@ bool has_neighbours(int column, const Surroundings& around) {
   return around.space != nullptr && rows.fit.size() >= rows.fill.size();
 }
 
+// A score hardly feels a lost point mass, or codes that lean to the middle of their scale. So no
+// rival may treat those as plain numbers.
 std::vector<Noise> numeric_noises(const Formula& formula, const Surroundings& around) {
-  const int column = formula.column;
-  const Profile& profile = around.state.profile(column);
-  const std::vector<int>& rows = around.state.chain().rows(column).fit;
-  const bool discrete = !profile.support.codes.empty() || !profile.point_masses.empty() ||
-                        profile.has_wild(formula.scale);
-  const Gift gift = Gift::mass_or_residual;
-  std::vector<Noise> noises{{DonorSource::near_mean, Gift::residual, widest_window}};
-  if (discrete) noises.push_back({DonorSource::near_mean, gift, window_of(narrow_window, rows)});
+  const Profile& profile = around.state.profile(formula.column);
+  const std::vector<int>& rows = around.state.chain().rows(formula.column).fit;
+  const bool coded = !profile.support.codes.empty();
+  const bool has_masses = !profile.point_masses.empty() || profile.has_wild(formula.scale);
+  const Gift gift = coded ? Gift::value : Gift::residual;
+  std::vector<Noise> noises;
+  if (!coded) {
+    noises.push_back({DonorSource::near_mean, gift,
+                      has_masses ? window_of(narrow_window, rows) : widest_window});
+  }
   noises.push_back({DonorSource::leaf, gift});
-  if (discrete) noises.push_back({DonorSource::leaf, Gift::value});
-  if (!has_neighbours(column, around)) return noises;
+  if (has_masses && !coded) noises.push_back({DonorSource::leaf, Gift::value});
+  if (!has_neighbours(formula.column, around)) return noises;
   for (const DonorSource source : {DonorSource::neighbour, DonorSource::closest_neighbour}) {
-    noises.push_back({source, gift, window_of(usual_window, rows)});
+    noises.push_back({source, gift, window_of(coded ? narrow_window : usual_window, rows)});
   }
   return noises;
 }
@@ -172,8 +177,8 @@ Conditional default_conditional(Formula formula, const Regression& model,
     if (!profile.support.codes.empty() && !crowded) {
       conditional.noise = {DonorSource::near_mean, Gift::value, window_of(narrow_window, rows)};
     } else if (!profile.point_masses.empty() || profile.has_wild(formula.scale) || !crowded) {
-      conditional.noise = {DonorSource::near_mean, Gift::mass_or_residual,
-                           window_of(usual_window, rows)};
+      conditional.noise = {DonorSource::near_mean, Gift::residual, window_of(usual_window, rows)};
+      conditional.strata = choose_strata(formula, model, state);
     }
   }
   conditional.formula = std::move(formula);

@@ -45,6 +45,7 @@ void Conditional::mark(Views& views) const {
   views.bins = views.bins || noise.source == DonorSource::leaf;
   views.scales[formula.column] |= 1U << formula.scale;
   formula.basis.mark(views);
+  for (const Atom& atom : strata) views.scales[atom.column] |= 1U << atom.scale;
   if (!response) return;
   views.scales[response->column] |= 1U << response->scale;
   response->basis.mark(views);

@@ -25,8 +25,7 @@ enum class DonorSource : std::int32_t {
 
 // What a number takes from its donor.
 enum class Gift : std::int32_t {
-  residual,
-  mass_or_residual,  // a point mass as it is, which makes a two-part model
+  residual,  // but a point mass as it is, which makes a two-part model
   value
 };
 
@@ -42,7 +41,8 @@ struct Noise {
 struct Conditional {
   Formula formula;
   Noise noise;
-  MeanBins mean_bins;  // of a number's linear predictor
+  MeanBins mean_bins;        // of a number's linear predictor
+  std::vector<Atom> strata;  // within which donors are matched by it; see choose_strata()
   // Its last predictor is the linear predictor, if the column is numeric.
   Forest forest;
   // The regression of a column that depends on this one through a curve or a product. No regression

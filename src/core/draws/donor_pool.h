@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/base/random.h"
+#include "core/tree/bins.h"
 
 namespace infill {
 
@@ -18,15 +19,16 @@ struct DonorPool {
   int keys() const { return static_cast<int>(first.size()) - 1; }
 
   // One of the key's donors. If they are fewer than `wanted`, those of the keys around join them:
-  // from at most `caliper` keys away, unless that leaves fewer than `fewest`.
+  // from at most `caliper` keys away in the same stratum, unless that leaves fewer than `fewest`.
   struct Window {
     int fewest;
     int wanted;
     int caliper;
   };
   int pick(int key, const Window& window, Random& random) const {
-    int low = first[std::max(key - window.caliper, 0)];
-    int high = first[std::min(key + window.caliper + 1, keys())];
+    const int stratum = key - key % max_bins;
+    int low = first[std::max(key - window.caliper, stratum)];
+    int high = first[std::min({key + window.caliper + 1, stratum + max_bins, keys()})];
     const int own = first[key + 1] - first[key];
     const int count =
         std::max({own, std::min(window.wanted, high - low), std::min(window.fewest, size())});

@@ -76,7 +76,7 @@ class Pilot {
     choose_conditionals();
     plan_.sweeps = sweeps_needed(plan_.conditionals, predictors_, state_);
     sweep(plan_.sweeps - linear_sweeps);
-    plan_.extra_passes = extra_passes_needed(plan_.conditionals, plan_.sweeps, state_);
+    plan_.extra_passes = extra_passes_needed(plan_.conditionals, predictors_, plan_.sweeps, state_);
   }
 
  private:

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "core/draws/basis.h"
 #include "core/tree/bins.h"
 
 namespace infill {
@@ -22,5 +23,20 @@ struct MeanBins {
     return static_cast<Bin>(std::max(0.0, std::min((mean - lowest) * per_unit, max_bins - 1.0)));
   }
 };
+
+constexpr std::size_t most_strata_atoms = 2;
+
+// A row's stratum has a bit for each atom, which is set if the atom is positive.
+inline std::vector<int> find_strata(const std::vector<Atom>& atoms, const ScaledChain& state,
+                                    const std::vector<int>& rows) {
+  std::vector<int> strata(rows.size());
+  for (const Atom& atom : atoms) {
+    const float* values = state.values(atom.column, atom.scale);
+    for (std::size_t index = 0; index < rows.size(); ++index) {
+      strata[index] = 2 * strata[index] + static_cast<int>(atom(values[rows[index]]) > 0);
+    }
+  }
+  return strata;
+}
 
 }  // namespace infill

@@ -13,7 +13,8 @@ int sweeps_needed(const std::vector<Conditional>& conditionals,
 
 // Runs the chain's sweep a few times. Gives for each column the passes that its cells need in each
 // of `sweeps`, besides the sweep's own.
-std::vector<int> extra_passes_needed(const std::vector<Conditional>& conditionals, int sweeps,
+std::vector<int> extra_passes_needed(const std::vector<Conditional>& conditionals,
+                                     const std::vector<std::vector<int>>& predictors, int sweeps,
                                      ScaledChain& state);
 
 }  // namespace infill

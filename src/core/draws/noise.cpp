@@ -22,8 +22,10 @@ std::vector<int> donor_keys(const Conditional& conditional, int tree, const Scal
   if (conditional.noise.source == DonorSource::leaf) {
     return find_leaves(conditional, tree, state, rows, means);
   }
-  std::vector<int> keys(rows.size());
-  std::transform(means.begin(), means.end(), keys.begin(), conditional.mean_bins);
+  std::vector<int> keys = find_strata(conditional.strata, state, rows);
+  for (std::size_t index = 0; index < means.size(); ++index) {
+    keys[index] = keys[index] * max_bins + conditional.mean_bins(means[index]);
+  }
   return keys;
 }
 
@@ -177,7 +179,7 @@ std::vector<double> predict_means(const Conditional& conditional, const ColumnMo
 }
 
 int count_keys(const Conditional& conditional, int tree) {
-  if (conditional.noise.source != DonorSource::leaf) return max_bins;
+  if (conditional.noise.source != DonorSource::leaf) return max_bins << conditional.strata.size();
   return static_cast<int>(conditional.forest.trees[tree].nodes.size() / 2 + 1);
 }
 

@@ -11,7 +11,8 @@ namespace infill {
 std::vector<double> predict_means(const Conditional& conditional, const ColumnModel& parameters,
                                   const ScaledChain& state, const std::vector<int>& rows);
 
-// Donors are keyed by their leaf in one of the trees, or else by the bin of their linear predictor.
+// Donors are keyed by their leaf in one of the trees, or else by their stratum and the bin of their
+// linear predictor.
 int count_keys(const Conditional& conditional, int tree);
 DonorPool gather_donors(const Conditional& conditional, int tree, const ScaledChain& state,
                         const std::vector<int>& rows, const std::vector<double>& means);

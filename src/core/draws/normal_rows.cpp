@@ -134,7 +134,8 @@ class RowSampler {
     if (is_tied(next_)) ++member.tied;
     double scaled = mean() + (kind_ == RowFill::guess ? 0 : deviation() * random_.normal());
     double value = scale.backward(scaled);
-    if (!(value >= column.lower && value <= column.upper)) {
+    // A scale of codes piles up at its ends. To truncate it would pull a block of items inwards.
+    if (profile.support.codes.empty() && !(value >= column.lower && value <= column.upper)) {
       scaled = random_.truncated_normal(mean(), deviation(), scale.forward(column.lower),
                                         scale.forward(column.upper));
       value = std::clamp(scale.backward(scaled), column.lower, column.upper);

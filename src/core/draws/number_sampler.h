@@ -23,6 +23,8 @@ class NumberSampler {
         upper_(scale_.forward(column_.upper)),
         least_tame_(scale_.least_tame()),
         greatest_tame_(scale_.greatest_tame()),
+        open_below_(!profile_.is_point_mass(profile_.least)),
+        open_above_(!profile_.is_point_mass(profile_.greatest)),
         window_(choose_window(profile_.has_wild(conditional.formula.scale))) {}
 
   double draw(double mean, int key, Random& random) const {
@@ -46,8 +48,8 @@ class NumberSampler {
     if (is_possible(mean, residual)) return restore(mean + residual);
     // A limit near the observed values would collect a heap of draws, so there the donor's value is
     // safer. A mean beyond a distant limit is a sure sign of an extreme value.
-    const bool far_out =
-        (mean > upper_ && upper_ > scale_.highest) || (mean < lower_ && lower_ < scale_.lowest);
+    const bool far_out = (open_above_ && mean > upper_ && upper_ > scale_.highest) ||
+                         (open_below_ && mean < lower_ && lower_ < scale_.lowest);
     return far_out ? restore(mean) : value;
   }
 
@@ -56,27 +58,27 @@ class NumberSampler {
   DonorPool::Window choose_window(bool has_wild) const {
     constexpr int fewest_donors = 6;
     if (noise_.source == DonorSource::leaf) return leaf_window;
-    const bool gives = has_wild || noise_.gift == Gift::value ||
-                       (noise_.gift == Gift::mass_or_residual && !profile_.point_masses.empty());
+    const bool gives = has_wild || noise_.gift == Gift::value || !profile_.point_masses.empty();
     const double caliper = deviation_ * mean_bins_.per_unit;
     return {fewest_donors, static_cast<int>(noise_.window * donors_.size()),
             gives && caliper >= 0 && caliper < max_bins ? static_cast<int>(caliper) : max_bins};
   }
 
   // A residual from one end of a column must not carry a draw far past the other. So draws keep
-  // within the scale's fences, which move out with a mean that is beyond all donors'.
+  // within the scale's fences, which move out with a mean that is beyond all donors', unless the
+  // column ends in a point mass, as it does at a top code.
   bool is_possible(double mean, double residual) const {
-    const double low = scale_.low_fence + std::min(mean - mean_bins_.lowest, 0.0);
-    const double high = scale_.high_fence + std::max(mean - mean_bins_.highest, 0.0);
+    const double low =
+        scale_.low_fence + (open_below_ ? std::min(mean - mean_bins_.lowest, 0.0) : 0);
+    const double high =
+        scale_.high_fence + (open_above_ ? std::max(mean - mean_bins_.highest, 0.0) : 0);
     return mean + residual >= std::max(low, lower_) && mean + residual <= std::min(high, upper_);
   }
 
   // The regression read a wild value as a tame one, so its residual could never bring it back.
   bool gives_value(double value) const {
-    bool gives = noise_.gift == Gift::value || value < least_tame_ || value > greatest_tame_;
-    if (noise_.gift != Gift::mass_or_residual) return gives;
-    for (const double mass : profile_.point_masses) gives |= mass == value;
-    return gives;
+    return noise_.gift == Gift::value || value < least_tame_ || value > greatest_tame_ ||
+           profile_.is_point_mass(value);
   }
 
   double restore(double scaled) const {
@@ -95,6 +97,8 @@ class NumberSampler {
   double upper_;
   double least_tame_;
   double greatest_tame_;
+  bool open_below_;
+  bool open_above_;
   DonorPool::Window window_;
 };
 

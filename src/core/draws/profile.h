@@ -24,6 +24,11 @@ struct Profile {
 
   Binning binning;
 
+  bool is_point_mass(double value) const {
+    bool found = false;
+    for (const double mass : point_masses) found |= mass == value;
+    return found;
+  }
   bool has_wild(int scale) const {
     return least < scales[scale].least_tame() || greatest > scales[scale].greatest_tame();
   }

@@ -128,6 +128,7 @@ void write_conditional(const Conditional& conditional, ByteWriter& writer) {
   write_formula(conditional.formula, writer);
   writer.value(conditional.noise);
   writer.value(conditional.mean_bins);
+  writer.array(conditional.strata);
   write_nestings(conditional.nestings, writer);
   writer.value<std::int32_t>(conditional.response ? 1 : 0);
   if (conditional.response) write_formula(*conditional.response, writer);
@@ -138,14 +139,20 @@ void write_conditional(const Conditional& conditional, ByteWriter& writer) {
 
 Conditional read_conditional(ByteReader& reader, const Profiles& profiles,
                              const std::vector<Binning>& binnings, const Table& table) {
-  Conditional conditional{
-      read_formula(reader, profiles),     reader.value<Noise>(), reader.value<MeanBins>(), {}, {},
-      read_nestings(reader, table, false)};
+  Conditional conditional{read_formula(reader, profiles),
+                          reader.value<Noise>(),
+                          reader.value<MeanBins>(),
+                          read_vector<Atom>(reader),
+                          {},
+                          {},
+                          read_nestings(reader, table, false)};
   const Column& column = table.columns[conditional.formula.column];
   if (reader.value<std::int32_t>() != 0) {
     conditional.response = read_formula(reader, profiles);
     require_intact(conditional.response->family == Family::linear);
   }
+  require_intact(conditional.strata.size() <= most_strata_atoms);
+  for (const Atom& atom : conditional.strata) check_scale(atom.column, atom.scale, profiles);
   const Noise& noise = conditional.noise;
   require_intact(noise.window >= 0 && noise.window <= 1 && std::isfinite(noise.donor_share));
   if (noise.source != DonorSource::leaf) return conditional;
