@@ -47,8 +47,8 @@ chain_convergence <- function(imputations, filled) {
   ratio <- variance_ratio(means, filled)
   rhat <- sqrt((sweeps - 1 + ratio) / sweeps)
   chance <- stats::pf(ratio / rhat_allowance, chains - 1, chains * (sweeps - 1), lower.tail = FALSE)
-  # Chains start apart, so cells that stay where they started do no harm while the means lie as close
-  # as those of random samples of the column, whose encoded variance is about 1.
+  # Chains start apart, so cells that stay where they started do no harm while the means lie as
+  # close as those of random samples of the column, whose encoded variance is about 1.
   apart <- row_variances(do.call(cbind, lapply(means, rowMeans))) > 1 / filled
   beyond_noise <- chance * sum(!is.na(rhat)) < rhat_chance & filled >= rhat_least_fills
   high <- rhat > rhat_limit & beyond_noise & apart
