@@ -29,16 +29,16 @@ core_replay_chained <- function(model, table, settings, run) {
     .Call(`_infill_core_replay_chained`, model, table, settings, run)
 }
 
-core_plan_draws <- function(whole, table, run) {
-    .Call(`_infill_core_plan_draws`, whole, table, run)
+core_specify_draws <- function(whole, table, run) {
+    .Call(`_infill_core_specify_draws`, whole, table, run)
 }
 
-core_draw_imputations <- function(plan, table, seeds, run) {
-    .Call(`_infill_core_draw_imputations`, plan, table, seeds, run)
+core_draw_imputations <- function(specification, table, seeds, run) {
+    .Call(`_infill_core_draw_imputations`, specification, table, seeds, run)
 }
 
-core_draw_new_rows <- function(plan, model, table, run) {
-    .Call(`_infill_core_draw_new_rows`, plan, model, table, run)
+core_draw_new_rows <- function(specification, model, table, run) {
+    .Call(`_infill_core_draw_new_rows`, specification, model, table, run)
 }
 
 core_forest_predictions <- function(table, settings, run) {
@@ -57,28 +57,28 @@ core_forest_fill <- function(model, table, run) {
     .Call(`_infill_core_forest_fill`, model, table, run)
 }
 
-core_train_banks <- function(table, views, banks, run) {
-    .Call(`_infill_core_train_banks`, table, views, banks, run)
+core_train_mixtures <- function(table, encodings, mixtures, run) {
+    .Call(`_infill_core_train_mixtures`, table, encodings, mixtures, run)
 }
 
-core_predict_mixture <- function(banks, weights, table, run) {
-    .Call(`_infill_core_predict_mixture`, banks, weights, table, run)
+core_predict_ensemble <- function(mixtures, weights, table, run) {
+    .Call(`_infill_core_predict_ensemble`, mixtures, weights, table, run)
 }
 
-core_predict_banks <- function(banks, table, run) {
-    .Call(`_infill_core_predict_banks`, banks, table, run)
+core_predict_each_mixture <- function(mixtures, table, run) {
+    .Call(`_infill_core_predict_each_mixture`, mixtures, table, run)
 }
 
-core_blend_weights <- function(grams) {
-    .Call(`_infill_core_blend_weights`, grams)
+core_stacking_weights <- function(grams) {
+    .Call(`_infill_core_stacking_weights`, grams)
 }
 
-core_index_twins <- function(table) {
-    .Call(`_infill_core_index_twins`, table)
+core_index_duplicates <- function(table) {
+    .Call(`_infill_core_index_duplicates`, table)
 }
 
-core_ask_twins <- function(index, table, run) {
-    .Call(`_infill_core_ask_twins`, index, table, run)
+core_ask_duplicates <- function(index, table, run) {
+    .Call(`_infill_core_ask_duplicates`, index, table, run)
 }
 
 core_train_gan <- function(table, settings, run) {

@@ -1,4 +1,4 @@
-# Chained equations as the core reads them. src/core/impute/equation.h explains each field.
+# Chained equations as the core reads them. src/core/chained/equation.h explains each field.
 
 equation_methods <- c(
   "pmm", "norm", "norm.nob", "norm.boot", "norm.predict", "mean", "sample",
@@ -16,10 +16,10 @@ equation_defaults <- list(
   ridge = 0, penalty = 0, eps = 0, quantify = TRUE,
   prior = 1.5, draw = TRUE, tolerance = 0.05,
   donors = 5L, matchtype = 1L, barred = numeric(),
-  trees = 10L, candidates = 0L, min_leaf = 1, min_split = 0, complexity = 0
+  trees = 10L, mtry = 0L, min_leaf = 1, min_split = 0, cp = 0
 )
 
-# When a regression has too many predictors, and when two columns are twins.
+# When a regression has too many predictors, and when two columns are aliases.
 system_defaults <- list(
   threshold = 0.999, crowded = 1, roomy = 0.5, most_predictors = 500L, most_features = 2500L
 )

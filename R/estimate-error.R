@@ -21,7 +21,7 @@ estimate_errors <- function(fit, run, call) {
     job <- new_job(method, held$table, fit$given_settings, gate, run, 1, call)
     fills <- fit_imputations(job, run, 1)[[1]]$fills
     check_fills(fills, table, fit$method, call)
-    error_sums(schema, held, Map(`[`, fills$values, held$slots), fit$draws)
+    error_sums(schema, held, Map(`[`, fills$values, held$positions), fit$draws)
   })
   sums <- Reduce(`+`, sums)
   cells <- sums["cells", ]

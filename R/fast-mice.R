@@ -126,7 +126,7 @@ fast_mice <- function(data, m = 5, method = NULL, predictorMatrix, ignore = NULL
   check_needed_columns(setup, call)
   check_mice_reading(setup, call)
   setup <- set_columns_aside(setup, call)
-  visits <- plan_visits(setup, call)
+  visits <- schedule_visits(setup, call)
   starts <- check_data_init(data.init, setup, call)
 
   if (!isTRUE(is.na(seed))) set.seed(check_mice_seed(seed, call))

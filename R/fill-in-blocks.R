@@ -5,8 +5,8 @@ fill_in_blocks <- function(table, run, fill) {
   parts <- map_with_progress(seq(1, count, by = size), "Filling", run, function(first, run) {
     block <- if (count > size) table_rows(table, first:min(first + size - 1, count)) else table
     fills <- fill(block, branch_run(run, first))
-    if (run$shares) fills else without_shares(fills)
+    if (run$probabilities) fills else without_probabilities(fills)
   })
   join <- function(part, bind) do.call(Map, c(list(bind), lapply(parts, `[[`, part)))
-  list(values = join("values", c), shares = join("shares", cbind))
+  list(values = join("values", c), probabilities = join("probabilities", cbind))
 }

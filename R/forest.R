@@ -1,5 +1,5 @@
 # The settings of one forest. src/core/tree/grower.h and forest.h say what each one does.
-forest_settings <- function(trees, candidates, min_leaf = 1, min_split = 0, complexity = 0,
+forest_settings <- function(trees, mtry, min_leaf = 1, min_split = 0, cp = 0,
                             max_leaves = .Machine$integer.max, vote = FALSE, replace = TRUE,
                             strata = integer(), draws = integer(), out_of_bag = TRUE,
                             row_weights = double(), class_weights = double()) {
@@ -10,6 +10,6 @@ forest_settings <- function(trees, candidates, min_leaf = 1, min_split = 0, comp
 # and predicts every row: out of bag where the target is observed. The result has a column for each
 # row of the table, holding the mean or the share of each class.
 forest_predictions <- function(table, run, trees = 100,
-                               candidates = max(floor(sqrt(ncol(table$values) - 1)), 1), ...) {
-  core_forest_predictions(table, forest_settings(trees, candidates, ...), run)
+                               mtry = max(floor(sqrt(ncol(table$values) - 1)), 1), ...) {
+  core_forest_predictions(table, forest_settings(trees, mtry, ...), run)
 }

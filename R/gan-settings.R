@@ -48,7 +48,7 @@ paper_ctgan <- function(...) {
 paper_tgan <- function(...) {
   list(
     coding = number_codings[["plain_modes"]], recurrent = TRUE, draws_choices = FALSE,
-    noise_size = 200, generator = c(100, 100), critic = 100, dropout = 0.5, diversity = 10,
+    noise_size = 200, generator = c(100, 100), critic = 100, dropout = 0.5, minibatch_kernels = 10,
     batch_size = 200, temperature = 1, category_noise = 0.2,
     learning_rate = 1e-3, mean_decay = 0.5, square_decay = 0.999, weight_decay = 1e-5, clip = 5,
     # The loss matches mean shares while rows take the largest, so rare levels need calibration.
@@ -72,7 +72,8 @@ fast_ctgan <- function(rows) {
 
 fast_tgan <- function(rows) {
   utils::modifyList(paper_tgan(), c(fast_changes, list(
-    generator = rep(if (rows < 5000) 32 else 48, 2), critic = 256, batch_size = 64, diversity = 4,
+    generator = rep(if (rows < 5000) 32 else 48, 2), critic = 256, batch_size = 64,
+    minibatch_kernels = 4,
     dropout = 0.1, category_noise = 0, learning_rate = 4e-3, square_decay = 0.99
   )))
 }
@@ -122,26 +123,27 @@ count_shards <- function(settings, preset) {
 gan_size <- function(settings, table) {
   numbers <- sum(table$levels == 0)
   levels <- sum(table$levels)
-  slots <- levels + numbers * if (settings$coding == number_codings[["scores"]]) 1.5 else 9
+  features <- levels + numbers * if (settings$coding == number_codings[["scores"]]) 1.5 else 9
   hidden <- sum(settings$generator)
   layers <- sum(settings$critic[-1] * utils::head(settings$critic, -1))
   if (settings$recurrent) {
     blocks <- length(table$levels) + numbers / 4
-    weights <- slots * (hidden + settings$critic[1]) + layers + blocks * (hidden^2 / 4 + blocks / 2)
+    weights <- features * (hidden + settings$critic[1]) + layers +
+      blocks * (hidden^2 / 4 + blocks / 2)
     # The attention's products are long and thin, and run at a fraction of the usual speed.
     work <- 6 * weights + blocks * (12 * hidden^2 + 6 * blocks * hidden)
-    features <- 5 * hidden * blocks + 4 * slots
+    activations <- 5 * hidden * blocks + 4 * features
   } else {
-    generator <- (hidden + settings$noise_size + levels) * (slots + hidden)
-    critic <- settings$pack * (slots + levels) * settings$critic[1] + layers
+    generator <- (hidden + settings$noise_size + levels) * (features + hidden)
+    critic <- settings$pack * (features + levels) * settings$critic[1] + layers
     weights <- generator + critic
     work <- 4 * generator + 12 * critic / settings$pack
-    features <- 8 * (slots + levels) + 3 * hidden
+    activations <- 8 * (features + levels) + 3 * hidden
   }
-  features <- features + 10 * sum(settings$critic)
+  activations <- activations + 10 * sum(settings$critic)
   list(
     work = work * settings$batch_size,
-    bytes = 4 * (12 * weights + features * (settings$batch_size + 300) + 2048 * slots)
+    bytes = 4 * (12 * weights + activations * (settings$batch_size + 300) + 2048 * features)
   )
 }
 

@@ -4,7 +4,7 @@
 # one and never a cell of a synthetic row. Gives the `table` without them, and for each column:
 #   rows   the hidden rows, in order
 #   truth  their encoded values
-#   slots  where they are among the column's fills, as in `fills$values[[column]][slots]`
+#   positions  where they are among the column's fills, as in `fills$values[[column]][positions]`
 hold_out_cells <- function(table, share, seed, most = Inf) {
   seeds <- derive_seeds(seed, seq_len(ncol(table$values)))
   hold_out(table, function(column, candidates) {
@@ -32,7 +32,7 @@ hold_out_fold <- function(table, fold, folds, seed) {
 hold_out <- function(table, choose) {
   values <- table$values
   real <- is_real(table)
-  rows <- truth <- slots <- vector("list", ncol(values))
+  rows <- truth <- positions <- vector("list", ncol(values))
   for (column in seq_len(ncol(values))) {
     gaps <- is.na(values[, column])
     candidates <- which(!gaps & real)
@@ -41,11 +41,11 @@ hold_out <- function(table, choose) {
     hidden[if (length(chosen) == length(candidates)) chosen[-1] else chosen] <- TRUE
     rows[[column]] <- which(hidden)
     truth[[column]] <- values[hidden, column]
-    slots[[column]] <- which(hidden[gaps | hidden])
+    positions[[column]] <- which(hidden[gaps | hidden])
     values[hidden, column] <- NA
   }
   table$values <- values
-  list(table = table, rows = rows, truth = truth, slots = slots)
+  list(table = table, rows = rows, truth = truth, positions = positions)
 }
 
 # The held-out cells of the rows `kept`, in a table of only those rows. By default, of the rows that
@@ -57,23 +57,23 @@ held_out_rows <- function(held, kept = sort(unique(unlist(held$rows)))) {
     rows <- match(held$rows[[column]], kept)
     held$truth[[column]] <- held$truth[[column]][!is.na(rows)]
     held$rows[[column]] <- rows[!is.na(rows)]
-    held$slots[[column]] <- cumsum(is.na(held$table$values[, column]))[held$rows[[column]]]
+    held$positions[[column]] <- cumsum(is.na(held$table$values[, column]))[held$rows[[column]]]
   }
   held
 }
 
 # A method's fills for `held$table`, cut down to the hidden cells.
 held_out_fills <- function(held, fills) {
-  shares_at <- function(shares, slots) if (!is.null(shares)) shares[, slots, drop = FALSE]
+  probabilities_at <- function(probabilities, positions) if (!is.null(probabilities)) probabilities[, positions, drop = FALSE]
   list(
-    values = Map(`[`, fills$values, held$slots),
-    shares = Map(shares_at, fills$shares %||% list(NULL), held$slots)
+    values = Map(`[`, fills$values, held$positions),
+    probabilities = Map(probabilities_at, fills$probabilities %||% list(NULL), held$positions)
   )
 }
 
-# The part of some fills by which a column is judged: its values, or the shares of its categories.
+# The part of some fills by which a column is judged: its values, or the probabilities of its categories.
 judged_part <- function(fills, held, column) {
-  as.vector(fills[[if (held$table$levels[column] > 0) "shares" else "values"]][[column]])
+  as.vector(fills[[if (held$table$levels[column] > 0) "probabilities" else "values"]][[column]])
 }
 
 # What that part should be.

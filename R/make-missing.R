@@ -75,9 +75,9 @@ logistic_chances <- function(table, prop, input_prop, run, call = caller_env()) 
   inputs <- pick_columns(table, 0.3, run)
   scores <- table$values[, inputs, drop = FALSE]
   # Each category gets a random score, on the scale of a standardised number.
-  for (slot in which(table$levels[inputs] > 0)) {
-    level_scores <- draw_normal(table$levels[inputs[slot]], branch_run(run, -slot))
-    scores[, slot] <- to_unit_scale(level_scores[scores[, slot] + 1])
+  for (place in which(table$levels[inputs] > 0)) {
+    level_scores <- draw_normal(table$levels[inputs[place]], branch_run(run, -place))
+    scores[, place] <- to_unit_scale(level_scores[scores[, place] + 1])
   }
   scores[is.na(scores)] <- 0
   function(column) {

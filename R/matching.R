@@ -1,4 +1,4 @@
-# The matching loop as R sees it, for methods "tdm" and "ot". A plan is a list of the options in
+# The matching loop as R sees it, for methods "tdm" and "ot". A options is a list of the options in
 # src/core/matching/matching.h, with the flow's `blocks` and `hidden` units.
 
 # Longer tables are matched on a sample, and then filled as new rows are. More rows than this would
@@ -25,7 +25,7 @@ fitted_batch_size <- function(wanted, table) {
 }
 
 # Plain RMSprop on the flow and the cells together, ending at the last iterate.
-new_plan <- function(settings, iterations, batch_size, blocks = 0, hidden = 1) {
+matching_options <- function(settings, iterations, batch_size, blocks = 0, hidden = 1) {
   rate <- settings$learning_rate
   list(
     cost = settings$cost, solver = settings$solver, epsilon = 0,
@@ -37,12 +37,12 @@ new_plan <- function(settings, iterations, batch_size, blocks = 0, hidden = 1) {
 
 # Gives the `stored` flow and anchors, the `fills` and the `losses`. It continues from the fills
 # `start` and the flow in `stored`, where given. Training that diverges is repeated more gently.
-run_matching <- function(table, plan, run, start = NULL, stored = NULL, label = "Matching") {
+run_matching <- function(table, options, run, start = NULL, stored = NULL, label = "Matching") {
   rates <- c("flow_rate", "last_flow_rate", "cell_rate")
-  plan$anchors <- min(plan$anchors, max(2e6 %/% count_features(table), 100))
-  attempt <- function(plan) core_match(stored, table, start, plan, with_progress(run, label))
+  options$anchors <- min(options$anchors, max(2e6 %/% count_features(table), 100))
+  attempt <- function(options) core_match(stored, table, start, options, with_progress(run, label))
   for (share in 4^-(0:3)) {
-    result <- attempt(replace(plan, rates, lapply(plan[rates], `*`, share)))
+    result <- attempt(replace(options, rates, lapply(options[rates], `*`, share)))
     if (!is.null(result)) {
       return(result)
     }
@@ -53,12 +53,12 @@ run_matching <- function(table, plan, run, start = NULL, stored = NULL, label = 
   ), call = NULL)
 }
 
-# The whole of a method that starts from the column means. `make_plan` takes the rows to match.
-fit_from_means <- function(table, make_plan, run) {
+# The whole of a method that starts from the column means. `make_options` takes the rows to match.
+fit_from_means <- function(table, make_options, run) {
   sample <- training_sample(table, most_matched_rows(table), derive_seeds(run$seed, 1L))
-  plan <- make_plan(sample)
-  result <- run_matching(sample, plan, run)
-  pull <- list(steps = 30, batch_size = plan$batch_size, cell_rate = 0.01)
+  options <- make_options(sample)
+  result <- run_matching(sample, options, run)
+  pull <- list(steps = 30, batch_size = options$batch_size, cell_rate = 0.01)
   model <- list(stored = result$stored, pull = pull)
   whole <- nrow(sample$values) == nrow(table$values)
   list(
@@ -100,15 +100,15 @@ feature_rows <- function(table) {
   do.call(cbind, features) + 0
 }
 
-check_matching_memory <- function(table, plan, call) {
+check_matching_memory <- function(table, options, call) {
   features <- count_features(table)
   rows <- min(nrow(table$values), most_matched_rows(table))
-  batch <- 2 * plan$batch_size
-  kept <- features * (4 * rows + 4 * batch) + plan$blocks * batch * (8 * plan$hidden + 3 * features)
-  bytes <- 4 * (kept + count_parameters(features, plan) * (batch / 192 + 6))
+  batch <- 2 * options$batch_size
+  kept <- features * (4 * rows + 4 * batch) + options$blocks * batch * (8 * options$hidden + 3 * features)
+  bytes <- 4 * (kept + count_parameters(features, options) * (batch / 192 + 6))
   check_memory(bytes, "This matching", "Lower `batch_size`, or merge rare categories.", call)
 }
 
-count_parameters <- function(features, plan) {
-  4 * plan$blocks * plan$hidden * (plan$hidden + features + 2)
+count_parameters <- function(features, options) {
+  4 * options$blocks * options$hidden * (options$hidden + features + 2)
 }

@@ -1,7 +1,7 @@
 #' Method `auto`: the default
 #'
 #' `infill(data)` chooses for itself. For best guesses it hides a tenth of the observed cells, lets
-#' [mixtures][infill-mixture] and [forests][infill-forest] fill them, and blends the two in each
+#' [mixtures][infill-mixture] and [forests][infill-forest] fill them, and stacks the two in each
 #' column by the weights that did best. A method that earns too little weight is dropped. On a small
 #' table the weights stay near their usual values, since a few cells cannot tell methods apart.
 #' [summary()][summary.infill] shows the weights.
@@ -10,7 +10,7 @@
 #' with another in every cell that both have takes that row's values.
 #'
 #' @section Draws:
-#' A blend would have too little spread, so draws come from chained equations, with one chain for
+#' A stack would have too little spread, so draws come from chained equations, with one chain for
 #' each imputation. Methods [mixture][infill-mixture] and [tdm()] draw from the same sampler. Each
 #' column's model is chosen once, on a pilot chain, and [summary()][summary.infill] names it.
 #'
@@ -54,8 +54,8 @@ method_auto <- function() {
         check_forest_size(table, auto_forest(table, settings$effort), call, "Lower `effort`.")
       }
     },
-    fit = fit_blend,
-    predict = predict_blend,
+    fit = fit_stack,
+    predict = predict_stack,
     report = function(model, settings) {
       # The model of a draw is a raw vector.
       if (is.list(model)) data.frame(mixture = model$weights[1, ], forest = model$weights[2, ])
@@ -70,27 +70,27 @@ auto_forest <- function(table, effort, share = 1) {
   method_forest()$settings(trees = max(round(4 * effort), 1), sweeps = sweeps, call = NULL)
 }
 
-fit_blend <- function(table, settings, run) {
-  run$shares <- TRUE
+fit_stack <- function(table, settings, run) {
+  run$probabilities <- TRUE
   search <- start_search(table, settings, run)
   sample <- search$sample
   held <- search$held
   pilot <- fit_forest(held$table, auto_forest(table, 0.5, share = 2 / 3), branch_run(run, 6L))
-  learners <- list(searched_fills(search$plan), held_out_fills(held, pilot$fills))
+  learners <- list(searched_fills(search$grouping), held_out_fills(held, pilot$fills))
   weights <- weigh_learners(learners, held)
   forest <- if (any(weights[2, ] > 0)) {
     fit_forest(sample, auto_forest(table, settings$effort), branch_run(run, 7L))
   }
   model <- list(
     weights = weights,
-    mixture = finish_mixture(search$plan, sample, settings, run),
+    mixture = finish_mixture(search$grouping, sample, settings, run),
     forest = forest$model,
-    twins = fit_twins(sample, held, blend_fills(learners, weights), run)
+    duplicates = fit_duplicates(sample, held, stack_fills(learners, weights), run)
   )
   fills <- if (nrow(sample$values) == nrow(table$values)) {
-    blend_learners(model, table, run, forest$fills)
+    stack_learners(model, table, run, forest$fills)
   } else {
-    predict_blend(model, table, settings, run)
+    predict_stack(model, table, settings, run)
   }
   list(model = model, fills = fills, trace = (forest %||% pilot)$trace)
 }
@@ -98,20 +98,20 @@ fit_blend <- function(table, settings, run) {
 weigh_learners <- function(learners, held) {
   # Before the held-out cells have spoken, forests are likelier to help where there are categories.
   forest <- if (any(held$table$levels > 0)) 0.5 else 0.2
-  prune_weights(blend_weights(learners, held, c(1 - forest, forest), caution = 30), 0.1)
+  prune_weights(stacking_weights(learners, held, c(1 - forest, forest), caution = 30), 0.1)
 }
 
-predict_blend <- function(model, table, settings, run) {
-  run$shares <- FALSE
-  fill_in_blocks(table, run, function(block, run) blend_learners(model, block, run))
+predict_stack <- function(model, table, settings, run) {
+  run$probabilities <- FALSE
+  fill_in_blocks(table, run, function(block, run) stack_learners(model, block, run))
 }
 
-blend_learners <- function(model, table, run, forest_fills = NULL) {
-  run$shares <- TRUE
+stack_learners <- function(model, table, run, forest_fills = NULL) {
+  run$probabilities <- TRUE
   fills <- predict_mixture(model$mixture, table, NULL, run)
   if (!is.null(model$forest)) {
     forest_fills <- forest_fills %||% predict_forest(model$forest, table, NULL, run)
-    fills <- blend_fills(list(fills, forest_fills), model$weights)
+    fills <- stack_fills(list(fills, forest_fills), model$weights)
   }
-  without_shares(apply_twins(model$twins, table, fills, run))
+  without_probabilities(apply_duplicates(model$duplicates, table, fills, run))
 }

@@ -58,28 +58,28 @@ dae_settings <- function(widths = NULL, members = 4, steps = NULL, batch_size = 
 }
 
 # The settings, with the defaults that depend on the table.
-dae_plan <- function(table, settings) {
+dae_options <- function(table, settings) {
   widths <- settings$widths %||% rep(if (nrow(table$values) < 2000) 64 else 128, 2)
-  slots <- sum(ifelse(table$levels > 0, table$levels, 6))
-  weights <- slots * (widths[1] + sum(widths)) + sum(widths)^2
-  plan <- list(
+  features <- sum(ifelse(table$levels > 0, table$levels, 6))
+  weights <- features * (widths[1] + sum(widths)) + sum(widths)^2
+  options <- list(
     widths = widths,
     steps = settings$steps %||% round(min(max(2e9 / weights, 1000), 10000)),
     synthetic = as.integer(table$synthetic),
     # Gradients, Adam's two averages, the moving average, and the best states as they are stored.
-    bytes = 4 * settings$members * (10 * weights + 5 * (slots + sum(widths)) * settings$batch_size)
+    bytes = 4 * settings$members * (10 * weights + 5 * (features + sum(widths)) * settings$batch_size)
   )
-  utils::modifyList(settings, plan)
+  utils::modifyList(settings, options)
 }
 
 check_dae_size <- function(table, settings, draws, call) {
   way_out <- "Lower `widths` or `members`, or merge rare categories."
-  check_memory(dae_plan(table, settings)$bytes, "The autoencoder", way_out, call)
+  check_memory(dae_options(table, settings)$bytes, "The autoencoder", way_out, call)
 }
 
 fit_dae <- function(table, settings, run) {
   shown <- with_progress(run, "Training autoencoders")
-  fit <- core_fit_autoencoder(table, dae_plan(table, settings), shown)
+  fit <- core_fit_autoencoder(table, dae_options(table, settings), shown)
   checks <- matrix(fit$checks, 3)
   trace <- vctrs::data_frame(
     step = checks[2, ], series = paste("held-out error, network", checks[1, ]), value = checks[3, ]

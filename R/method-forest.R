@@ -65,8 +65,8 @@ method_forest <- function() {
   )
 }
 
-# The user's settings with their defaults, and the constants of src/core/impute/forest_fit.h.
-forest_plan <- function(settings, draws) {
+# The user's settings with their defaults, and the constants of src/core/forest/fit.h.
+forest_options <- function(settings, draws) {
   donors <- if (draws && settings$donors == 0) 3L else settings$donors
   sweeps <- settings$sweeps %||% if (donors > 0) 8L else 16L
   list(
@@ -77,7 +77,7 @@ forest_plan <- function(settings, draws) {
     max_donors = if (donors > 0 && !draws) 4096L else 256L,
     max_predictors = 64L,
     noise = 0.3,
-    candidate_share = if (draws) 1 / 2 else 1 / 3,
+    mtry_fraction = if (draws) 1 / 2 else 1 / 3,
     sharp_leaf = 1,
     blunt_leaf = if (draws) 5 else 15
   )
@@ -95,11 +95,11 @@ unchained_share <- function(table) {
 
 fit_forest <- function(table, settings, run) {
   sample <- training_sample(table, settings$max_rows, branch_run(run, 1L)$seed)
-  plan <- forest_plan(settings, run$draws)
+  options <- forest_options(settings, run$draws)
   # With donors or draws the result is the chain's last state, and not a mean over sweeps.
-  averaged <- if (plan$donors == 0) plan$sweeps - plan$burn_in else 0
-  plan$unchained <- floor(averaged * unchained_share(sample))
-  fit <- core_forest_fit(sample, plan, with_progress(run, "Growing forests"))
+  averaged <- if (options$donors == 0) options$sweeps - options$burn_in else 0
+  options$unchained <- floor(averaged * unchained_share(sample))
+  fit <- core_forest_fit(sample, options, with_progress(run, "Growing forests"))
   if (nrow(sample$values) < nrow(table$values)) {
     fit$fills <- predict_forest(fit$model, table, settings, branch_run(run, 2L))
   }
@@ -118,8 +118,8 @@ predict_forest <- function(model, table, settings, run) {
 
 check_forest_size <- function(table, settings, call,
                               way_out = "Lower `max_rows`, `trees` or `sweeps`.") {
-  plan <- forest_plan(settings, draws = FALSE)
+  options <- forest_options(settings, draws = FALSE)
   cells <- as.double(min(nrow(table$values), settings$max_rows)) * ncol(table$values)
   # A stored tree takes about a byte for each cell that it learns from, and is held twice at peak.
-  check_memory(2 * cells * plan$trees * plan$sweeps, "Storing these forests", way_out, call)
+  check_memory(2 * cells * options$trees * options$sweeps, "Storing these forests", way_out, call)
 }

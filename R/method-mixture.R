@@ -4,7 +4,7 @@
 #' fitted to the incomplete table by EM. Their sizes, their shrinkage and whether skewed columns are
 #' transformed are chosen on held-out cells.
 #'
-#' A table of more than 64 columns is modelled in panels of related columns, and one of more than
+#' A table of more than 64 columns is modelled in groups of related columns, and one of more than
 #' 50,000 rows is learned from a sample. A column with under a fifth as many observed cells as the
 #' best observed one starts from a ridge regression on the others, since EM would barely move it.
 #'
@@ -49,52 +49,52 @@ mixture_settings <- function(components = NULL, effort = 1, call = caller_env())
 
 fit_mixture <- function(table, settings, run) {
   search <- start_search(table, settings, run)
-  model <- finish_mixture(search$plan, search$sample, settings, run)
+  model <- finish_mixture(search$grouping, search$sample, settings, run)
   list(model = model, fills = predict_mixture(model, table, settings, run))
 }
 
-# The `sample` of rows to learn from, its `held`-out cells, and the `plan` that was chosen on them.
+# The `sample` of rows to learn from, its `held`-out cells, and the `grouping` that was chosen on them.
 start_search <- function(table, settings, run) {
   sample <- training_sample(table, mixture_rows, derive_seeds(run$seed, 1L))
-  held <- hold_out_for_blending(sample, derive_seeds(run$seed, 2L))
-  list(sample = sample, held = held, plan = search_mixture(held, settings, run))
+  held <- hold_out_for_stacking(sample, derive_seeds(run$seed, 2L))
+  list(sample = sample, held = held, grouping = search_mixture(held, settings, run))
 }
 
-# The panels of the table, with a search for each.
+# The groups of the table, with a search for each.
 search_mixture <- function(held, settings, run) {
   run <- with_progress(branch_run(run, 3L), "Choosing mixtures")
-  plan <- plan_panels(held$table, run$seed)
-  tables <- panel_tables(held$table, plan)
-  plan$searches <- lapply(seq_along(plan$panels), function(panel) {
-    own <- panel_held(held, plan$panels[[panel]], tables(panel))
-    search_ensemble(own, settings$components, length(plan$panels), branch_run(run, panel))
+  grouping <- group_columns(held$table, run$seed)
+  tables <- group_tables(held$table, grouping)
+  grouping$searches <- lapply(seq_along(grouping$groups), function(group) {
+    own <- group_held(held, grouping$groups[[group]], tables(group))
+    search_ensemble(own, settings$components, length(grouping$groups), branch_run(run, group))
   })
-  plan
+  grouping
 }
 
-# What the searched banks, blended, give for the held-out cells.
-searched_fills <- function(plan) {
-  fills <- lapply(plan$searches, function(own) blend_fills(own$fills, own$weights))
-  join_panels(fills, plan)
+# What the searched mixtures, stacked, give for the held-out cells.
+searched_fills <- function(grouping) {
+  fills <- lapply(grouping$searches, function(own) stack_fills(own$fills, own$weights))
+  join_groups(fills, grouping)
 }
 
-finish_mixture <- function(plan, table, settings, run) {
+finish_mixture <- function(grouping, table, settings, run) {
   run <- with_progress(branch_run(run, 4L), "Fitting mixtures")
-  tables <- panel_tables(table, plan)
-  effort <- settings$effort / length(plan$panels)
-  plan$ensembles <- lapply(seq_along(plan$panels), function(panel) {
-    finish_ensemble(plan$searches[[panel]], tables(panel), effort, branch_run(run, panel))
+  tables <- group_tables(table, grouping)
+  effort <- settings$effort / length(grouping$groups)
+  grouping$ensembles <- lapply(seq_along(grouping$groups), function(group) {
+    finish_ensemble(grouping$searches[[group]], tables(group), effort, branch_run(run, group))
   })
-  plan$searches <- NULL
-  plan
+  grouping$searches <- NULL
+  grouping
 }
 
 predict_mixture <- function(model, table, settings, run) {
   run <- with_progress(branch_run(run, 5L), "Filling")
-  tables <- panel_tables(table, model)
-  fills <- lapply(seq_along(model$panels), function(panel) {
-    own <- model$ensembles[[panel]]
-    core_predict_mixture(own$banks, own$weights, tables(panel), run)
+  tables <- group_tables(table, model)
+  fills <- lapply(seq_along(model$groups), function(group) {
+    own <- model$ensembles[[group]]
+    core_predict_ensemble(own$mixtures, own$weights, tables(group), run)
   })
-  join_panels(fills, model)
+  join_groups(fills, model)
 }

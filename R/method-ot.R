@@ -29,10 +29,10 @@ method_ot <- function() {
     can_draw = FALSE,
     settings = ot_settings,
     check = function(table, settings, draws, call) {
-      check_matching_memory(table, ot_plan(table, settings), call)
+      check_matching_memory(table, ot_options(table, settings), call)
     },
     fit = function(table, settings, run) {
-      fit_from_means(table, function(sample) ot_plan(sample, settings), run)
+      fit_from_means(table, function(sample) ot_options(sample, settings), run)
     },
     predict = function(model, table, settings, run) predict_from_anchors(model, table, run)
   )
@@ -51,11 +51,11 @@ ot_settings <- function(iterations = NULL, batch_size = NULL, learning_rate = 0.
   c(settings, epsilon = check_number(epsilon, min = 1e-4, max = 100, call = call))
 }
 
-ot_plan <- function(table, settings) {
+ot_options <- function(table, settings) {
   batch_size <- fitted_batch_size(settings$batch_size %||% 128, table)
   enough <- max(3000, ceiling(100 * nrow(table$values) / batch_size))
-  plan <- new_plan(settings, settings$iterations %||% enough, batch_size)
+  options <- matching_options(settings, settings$iterations %||% enough, batch_size)
   # Two random values of a standardised column have a mean squared difference of 2.
-  plan$epsilon <- settings$epsilon * 2 * ncol(table$values)
-  plan
+  options$epsilon <- settings$epsilon * 2 * ncol(table$values)
+  options
 }

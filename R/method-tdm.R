@@ -76,7 +76,7 @@ method_tdm <- function() {
       if (settings$preset == "fast") {
         return(fit_from_mixture(table, settings, run))
       }
-      fit_from_means(table, function(sample) paper_plan(sample, settings), run)
+      fit_from_means(table, function(sample) paper_options(sample, settings), run)
     },
     predict = function(model, table, settings, run) {
       if (run$draws) {
@@ -104,9 +104,9 @@ tdm_settings <- function(preset = "fast", iterations = NULL, batch_size = NULL, 
   )
 }
 
-paper_plan <- function(table, settings) {
+paper_options <- function(table, settings) {
   batch_size <- fitted_batch_size(settings$batch_size %||% 512, table)
-  new_plan(
+  matching_options(
     settings, settings$iterations %||% 10000, batch_size,
     blocks = settings$blocks %||% 3, hidden = settings$width %||% (2 * count_features(table))
   )
@@ -114,15 +114,15 @@ paper_plan <- function(table, settings) {
 
 check_tdm_size <- function(table, settings, draws, call) {
   fast <- draws || settings$preset == "fast"
-  plan <- if (fast) fast_plan(table, settings, draws) else paper_plan(table, settings)
+  options <- if (fast) fast_options(table, settings, draws) else paper_options(table, settings)
   features <- count_features(table)
-  parameters <- count_parameters(features, plan)
+  parameters <- count_parameters(features, options)
   if (parameters > 2e7) {
     cli::cli_abort(c(
       "The flow must have at most 20 million parameters, not {format_count(parameters)}.",
-      i = "It has {plan$blocks} block{?s} of width {plan$hidden}, on {features} columns or levels.",
+      i = "It has {options$blocks} block{?s} of width {options$hidden}, on {features} columns or levels.",
       i = "Lower {.arg width}, or use {.code preset = \"fast\"} at its defaults."
     ), call = call)
   }
-  check_matching_memory(table, plan, call)
+  check_matching_memory(table, options, call)
 }

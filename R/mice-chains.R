@@ -31,7 +31,7 @@ run_mice_chains <- function(setup, visits, starts, run) {
     means = array(result$means + first_code, shape), variances = array(result$variances, shape),
     events = rbind(
       setup$events,
-      mice_events(names[unique(result$twinned)], "collinear"),
+      mice_events(names[unique(result$collinear)], "collinear"),
       mice_events(names[unique(result$screened)], "screened"),
       host$frame$loggedEvents
     )

@@ -149,7 +149,7 @@ passive_last <- function(setup) {
   blocks
 }
 
-# Text that does not parse is reported when the visit is planned.
+# Text that does not parse is reported when the visit is scheduled.
 passive_variables <- function(method) {
   tryCatch(all.vars(str2lang(method)), error = function(error) NULL)
 }

@@ -1,7 +1,7 @@
 # One sweep of fast_mice() as the core's equations. A visit that runs in R is an equation with the
 # method "host", and an entry in `tasks` (see R/mice-host.R).
 
-plan_visits <- function(setup, call) {
+schedule_visits <- function(setup, call) {
   options <- native_options(setup$dots, call)
   blocks <- active_blocks(setup)
   visits <- unlist(lapply(seq_along(blocks), function(position) {
@@ -15,7 +15,7 @@ plan_visits <- function(setup, call) {
     equation
   })
   system <- system_defaults
-  system$threshold <- twin_threshold(setup$dots, call)
+  system$threshold <- collinear_threshold(setup$dots, call)
   list(equations = equations, tasks = visits[on_host], system = system)
 }
 
@@ -144,17 +144,17 @@ native_options <- function(given, call) {
     maxcor = read("maxcor", 1, check_number, strict = TRUE),
     cart = list(
       min_leaf = bucket, min_split = read("minsplit", 3 * bucket, check_number),
-      complexity = read("cp", 1e-4, check_number)
+      cp = read("cp", 1e-4, check_number)
     ),
     rf = list(
-      trees = read("ntree", 10L, check_count), candidates = read("mtry", 0L, check_count),
+      trees = read("ntree", 10L, check_count), mtry = read("mtry", 0L, check_count),
       min_leaf = read("min.bucket", 1, check_count)
     ),
     node_size = read("min.node.size", read("nodesize", NULL, check_count), check_count)
   )
 }
 
-twin_threshold <- function(dots, call) {
+collinear_threshold <- function(dots, call) {
   wanted <- dots[["remove.collinear"]] %||% dots[["remove_collinear"]] %||% TRUE
   threshold <- dots[["threshold"]] %||% system_defaults$threshold
   threshold <- check_number(threshold, strict = TRUE, call = call)

@@ -49,11 +49,11 @@ missforest_visit <- function(index, input, arguments, call) {
   if (any(weights > 0 & weights < max(weights, 0) / 1e12)) {
     column$refuse("classwt", "weights that are 0 or within a factor of 1e12 of each other", weights)
   }
-  sampling <- plan_sampling(entry("strata"), entry("sampsize"), arguments$replace, column)
+  sampling <- read_sampling(entry("strata"), entry("sampsize"), arguments$replace, column)
   nodesize <- arguments$nodesize[1 + categorical]
   by_leaf <- arguments$backend == "ranger"
   settings <- forest_settings(
-    trees = arguments$ntree, candidates = arguments$mtry,
+    trees = arguments$ntree, mtry = arguments$mtry,
     min_leaf = if (by_leaf) nodesize else 1, min_split = if (by_leaf) 0 else nodesize + 1,
     max_leaves = arguments$maxnodes %||% .Machine$integer.max, vote = is.null(cutoffs),
     replace = arguments$replace, strata = sampling$strata, draws = sampling$draws,
@@ -102,7 +102,7 @@ by_level <- function(values, levels, arg, column) {
 }
 
 # `strata` by row, from 0, and the `draws` from each stratum.
-plan_sampling <- function(strata, sampsize, replace, column) {
+read_sampling <- function(strata, sampsize, replace, column) {
   groups <- if (!is.null(strata)) {
     read_strata(strata, column)
   } else if (length(sampsize) > 1 && length(column$levels$used) > 0) {

@@ -32,7 +32,7 @@ find_recoding <- function(source, target, values) {
   }
 }
 
-# `fills` must have shares.
+# `fills` must have probabilities.
 apply_recodings <- function(recodings, table, fills) {
   for (link in recodings) {
     codes <- table$values[is.na(table$values[, link$target]), link$source]
@@ -40,8 +40,8 @@ apply_recodings <- function(recodings, table, fills) {
     cells <- which(!is.na(labels))
     if (length(cells) == 0) next
     fills$values[[link$target]][cells] <- labels[cells]
-    fills$shares[[link$target]][, cells] <- 0
-    fills$shares[[link$target]][cbind(labels[cells] + 1, cells)] <- 1
+    fills$probabilities[[link$target]][, cells] <- 0
+    fills$probabilities[[link$target]][cbind(labels[cells] + 1, cells)] <- 1
   }
   fills
 }

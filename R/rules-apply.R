@@ -60,10 +60,10 @@ repair_rule <- function(rules, number, state, broken, schema, run, call) {
   ranking <- rank_donors(donors, positions, state_rows(state, rows), schema, run)
   for (rank in seq_len(ncol(ranking))) {
     trial <- state_rows(state, rows)
-    for (slot in seq_along(positions)) {
-      offered <- donors[[slot]][ranking[, rank]]
-      taken <- trial$gaps[[positions[slot]]] & !is.na(offered)
-      trial$cells[[positions[slot]]][taken] <- offered[taken]
+    for (place in seq_along(positions)) {
+      offered <- donors[[place]][ranking[, rank]]
+      taken <- trial$gaps[[positions[place]]] & !is.na(offered)
+      trial$cells[[positions[place]]][taken] <- offered[taken]
     }
     after <- judge_rules(rules, trial, call)$broken
     mended <- !after[, number] & rowSums(after & !broken[rows, , drop = FALSE]) == 0
@@ -91,13 +91,13 @@ rank_donors <- function(donors, positions, state, schema, run) {
 
 donor_distances <- function(donors, positions, state, schema, count) {
   distance <- matrix(0, state$rows, count)
-  for (slot in seq_along(positions)) {
-    index <- match(positions[slot], schema$modelled)
-    own <- state$cells[[positions[slot]]]
+  for (place in seq_along(positions)) {
+    index <- match(positions[place], schema$modelled)
+    own <- state$cells[[positions[place]]]
     apart <- if (schema$codecs[[index]]$levels > 0) {
-      outer(own, donors[[slot]], `!=`)
+      outer(own, donors[[place]], `!=`)
     } else {
-      abs(outer(as.double(own), donors[[slot]], `-`)) / schema$scale[index]
+      abs(outer(as.double(own), donors[[place]], `-`)) / schema$scale[index]
     }
     distance <- distance + ifelse(is.na(apart), 1, apart)
   }

@@ -1,5 +1,5 @@
 # How one call runs. Bindings read `seed`, `threads` and `report`; methods also read `draws` (random
-# draws, not best guesses) and `shares` (give the probabilities of categories too).
+# draws, not best guesses) and `probabilities` (give the probabilities of categories too).
 new_run <- function(seed = NULL, threads = NULL, progress = NULL, draws = FALSE,
                     call = caller_env()) {
   threads <- check_count(threads %||% default_threads(), max = 1024, arg = "threads", call = call)
@@ -11,7 +11,7 @@ new_run <- function(seed = NULL, threads = NULL, progress = NULL, draws = FALSE,
     progress = progress,
     report = NULL,
     draws = draws,
-    shares = FALSE
+    probabilities = FALSE
   )
 }
 

@@ -6,13 +6,13 @@ sampler_label <- "a conditional model for each column"
 # Chains run in batches, so that no more than about this many fills wait in the core.
 fills_per_batch <- 1e7
 
-# Adds `sampler` to the settings: the `stored` plan, its `sweeps`, and its `conditionals` as codes.
+# Adds `sampler` to the settings: the `stored` specification, its `sweeps` and its `conditionals`.
 tune_sampler <- function(table, settings, run) {
   if (!run$draws) {
     return(settings)
   }
   pilot <- pilot_table(table, run$seed)
-  settings$sampler <- core_plan_draws(table, pilot, with_progress(run, "Choosing models"))
+  settings$sampler <- core_specify_draws(table, pilot, with_progress(run, "Choosing models"))
   settings
 }
 

@@ -6,10 +6,10 @@ check_respelled_names <- function(absent, spare, call) {
     bare <- sub(byte_order_mark, "", names, perl = TRUE, useBytes = TRUE)
     gsub("^x(?=[0-9])|[[:punct:] ]", "", fold_text(encodeString(bare)), perl = TRUE)
   }
-  twins <- match(fold(absent), fold(spare), incomparables = "")
-  first <- which(!is.na(twins))[1]
+  variants <- match(fold(absent), fold(spare), incomparables = "")
+  first <- which(!is.na(variants))[1]
   if (!is.na(first)) {
-    given <- spare[twins[first]]
+    given <- spare[variants[first]]
     headline <- sprintf(
       "`newdata` must have the fit's column %s, not %s.",
       quote_text(absent[first]), quote_text(given)
@@ -59,13 +59,13 @@ misread_unseen <- function(unseen, known) {
     ))
   }
   folded <- fold_text(unseen)
-  twins <- match(folded, fold_text(known))
-  first <- which(!is.na(twins))[1]
+  variants <- match(folded, fold_text(known))
+  first <- which(!is.na(variants))[1]
   if (is.na(first)) {
     return(markers_as_levels(unseen, folded))
   }
   sprintf(
     "has %s where the fit had %s, and treats it as unknown. Spell it as in the fit.",
-    quote_text(unseen[first]), quote_text(known[twins[first]])
+    quote_text(unseen[first]), quote_text(known[variants[first]])
   )
 }

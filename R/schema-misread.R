@@ -112,7 +112,7 @@ misread_text <- function(x) {
     return(NULL)
   }
   folded <- fold_text(values)
-  misread_digits(values, folded, is.factor(x)) %||% twin_levels(values, folded) %||%
+  misread_digits(values, folded, is.factor(x)) %||% variant_levels(values, folded) %||%
     markers_as_levels(values, folded)
 }
 
@@ -184,12 +184,12 @@ numbers_as_text <- function(values, marker, is_factor) {
   }
 }
 
-twin_levels <- function(values, folded) {
-  twin <- anyDuplicated(folded)
-  if (twin > 0) {
+variant_levels <- function(values, folded) {
+  variant <- anyDuplicated(folded)
+  if (variant > 0) {
     sprintf(
       "has levels that differ only in case or spaces, such as %s and %s. %s",
-      quote_text(values[match(folded[twin], folded)]), quote_text(values[twin]),
+      quote_text(values[match(folded[variant], folded)]), quote_text(values[variant]),
       "Give each one spelling, as `tolower()` and `trimws()` do."
     )
   }

@@ -67,15 +67,15 @@ table_rows <- function(table, rows) {
 }
 
 # Fills are two lists with an entry a column. `values` has the column's missing cells in row order.
-# `shares` has NULL, or the probabilities of a categorical column as a levels-by-cells matrix.
+# `probabilities` has NULL, or the probabilities of a categorical column as a levels-by-cells matrix.
 filled_values <- function(table, fills) {
   values <- table$values
   values[is.na(values)] <- unlist(fills$values)
   values
 }
 
-without_shares <- function(fills) {
-  list(values = fills$values, shares = vector("list", length(fills$values)))
+without_probabilities <- function(fills) {
+  list(values = fills$values, probabilities = vector("list", length(fills$values)))
 }
 
 # A logical matrix with a column for each level, from codes that start at 0.

@@ -15,7 +15,7 @@ tune_tdm <- function(table, settings, run) {
   if (run$draws) {
     rows <- training_sample(table, most_matched_rows(table), run$seed)
     start <- draw_imputations(rows, settings, run, run$seed)[[1]]$fills
-    settings$warm <- warm_up(rows, start, fast_plan(rows, settings, draws = TRUE), run)
+    settings$warm <- warm_up(rows, start, fast_options(rows, settings, draws = TRUE), run)
   }
   settings
 }
@@ -36,7 +36,7 @@ predict_from_draw <- function(model, table, settings, run) {
 }
 
 earlier_fills <- function(table, run) {
-  without_shares(list(values = lapply(seq_along(table$levels), function(column) {
+  without_probabilities(list(values = lapply(seq_along(table$levels), function(column) {
     table$filled[is.na(table$values[, column]), column]
   })))
 }

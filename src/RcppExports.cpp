@@ -88,41 +88,41 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_plan_draws
-Rcpp::List core_plan_draws(const Rcpp::List& whole, const Rcpp::List& table, const Rcpp::List& run);
-RcppExport SEXP _infill_core_plan_draws(SEXP wholeSEXP, SEXP tableSEXP, SEXP runSEXP) {
+// core_specify_draws
+Rcpp::List core_specify_draws(const Rcpp::List& whole, const Rcpp::List& table, const Rcpp::List& run);
+RcppExport SEXP _infill_core_specify_draws(SEXP wholeSEXP, SEXP tableSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type whole(wholeSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_plan_draws(whole, table, run));
+    rcpp_result_gen = Rcpp::wrap(core_specify_draws(whole, table, run));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_draw_imputations
-Rcpp::List core_draw_imputations(SEXP plan, const Rcpp::List& table, const std::vector<double>& seeds, const Rcpp::List& run);
-RcppExport SEXP _infill_core_draw_imputations(SEXP planSEXP, SEXP tableSEXP, SEXP seedsSEXP, SEXP runSEXP) {
+Rcpp::List core_draw_imputations(SEXP specification, const Rcpp::List& table, const std::vector<double>& seeds, const Rcpp::List& run);
+RcppExport SEXP _infill_core_draw_imputations(SEXP specificationSEXP, SEXP tableSEXP, SEXP seedsSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type plan(planSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type specification(specificationSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
     Rcpp::traits::input_parameter< const std::vector<double>& >::type seeds(seedsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_draw_imputations(plan, table, seeds, run));
+    rcpp_result_gen = Rcpp::wrap(core_draw_imputations(specification, table, seeds, run));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_draw_new_rows
-Rcpp::List core_draw_new_rows(SEXP plan, SEXP model, const Rcpp::List& table, const Rcpp::List& run);
-RcppExport SEXP _infill_core_draw_new_rows(SEXP planSEXP, SEXP modelSEXP, SEXP tableSEXP, SEXP runSEXP) {
+Rcpp::List core_draw_new_rows(SEXP specification, SEXP model, const Rcpp::List& table, const Rcpp::List& run);
+RcppExport SEXP _infill_core_draw_new_rows(SEXP specificationSEXP, SEXP modelSEXP, SEXP tableSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type plan(planSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type specification(specificationSEXP);
     Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_draw_new_rows(plan, model, table, run));
+    rcpp_result_gen = Rcpp::wrap(core_draw_new_rows(specification, model, table, run));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -174,73 +174,73 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_train_banks
-Rcpp::List core_train_banks(const Rcpp::List& table, const Rcpp::List& views, const Rcpp::List& banks, const Rcpp::List& run);
-RcppExport SEXP _infill_core_train_banks(SEXP tableSEXP, SEXP viewsSEXP, SEXP banksSEXP, SEXP runSEXP) {
+// core_train_mixtures
+Rcpp::List core_train_mixtures(const Rcpp::List& table, const Rcpp::List& encodings, const Rcpp::List& mixtures, const Rcpp::List& run);
+RcppExport SEXP _infill_core_train_mixtures(SEXP tableSEXP, SEXP encodingsSEXP, SEXP mixturesSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type views(viewsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type banks(banksSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type encodings(encodingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type mixtures(mixturesSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_train_banks(table, views, banks, run));
+    rcpp_result_gen = Rcpp::wrap(core_train_mixtures(table, encodings, mixtures, run));
     return rcpp_result_gen;
 END_RCPP
 }
-// core_predict_mixture
-Rcpp::List core_predict_mixture(const Rcpp::List& banks, const Rcpp::NumericMatrix& weights, const Rcpp::List& table, const Rcpp::List& run);
-RcppExport SEXP _infill_core_predict_mixture(SEXP banksSEXP, SEXP weightsSEXP, SEXP tableSEXP, SEXP runSEXP) {
+// core_predict_ensemble
+Rcpp::List core_predict_ensemble(const Rcpp::List& mixtures, const Rcpp::NumericMatrix& weights, const Rcpp::List& table, const Rcpp::List& run);
+RcppExport SEXP _infill_core_predict_ensemble(SEXP mixturesSEXP, SEXP weightsSEXP, SEXP tableSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type banks(banksSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type mixtures(mixturesSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type weights(weightsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_predict_mixture(banks, weights, table, run));
+    rcpp_result_gen = Rcpp::wrap(core_predict_ensemble(mixtures, weights, table, run));
     return rcpp_result_gen;
 END_RCPP
 }
-// core_predict_banks
-Rcpp::List core_predict_banks(const Rcpp::List& banks, const Rcpp::List& table, const Rcpp::List& run);
-RcppExport SEXP _infill_core_predict_banks(SEXP banksSEXP, SEXP tableSEXP, SEXP runSEXP) {
+// core_predict_each_mixture
+Rcpp::List core_predict_each_mixture(const Rcpp::List& mixtures, const Rcpp::List& table, const Rcpp::List& run);
+RcppExport SEXP _infill_core_predict_each_mixture(SEXP mixturesSEXP, SEXP tableSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type banks(banksSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type mixtures(mixturesSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_predict_banks(banks, table, run));
+    rcpp_result_gen = Rcpp::wrap(core_predict_each_mixture(mixtures, table, run));
     return rcpp_result_gen;
 END_RCPP
 }
-// core_blend_weights
-Rcpp::NumericMatrix core_blend_weights(const Rcpp::NumericMatrix& grams);
-RcppExport SEXP _infill_core_blend_weights(SEXP gramsSEXP) {
+// core_stacking_weights
+Rcpp::NumericMatrix core_stacking_weights(const Rcpp::NumericMatrix& grams);
+RcppExport SEXP _infill_core_stacking_weights(SEXP gramsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type grams(gramsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_blend_weights(grams));
+    rcpp_result_gen = Rcpp::wrap(core_stacking_weights(grams));
     return rcpp_result_gen;
 END_RCPP
 }
-// core_index_twins
-Rcpp::RawVector core_index_twins(const Rcpp::List& table);
-RcppExport SEXP _infill_core_index_twins(SEXP tableSEXP) {
+// core_index_duplicates
+Rcpp::RawVector core_index_duplicates(const Rcpp::List& table);
+RcppExport SEXP _infill_core_index_duplicates(SEXP tableSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_index_twins(table));
+    rcpp_result_gen = Rcpp::wrap(core_index_duplicates(table));
     return rcpp_result_gen;
 END_RCPP
 }
-// core_ask_twins
-Rcpp::List core_ask_twins(SEXP index, const Rcpp::List& table, const Rcpp::List& run);
-RcppExport SEXP _infill_core_ask_twins(SEXP indexSEXP, SEXP tableSEXP, SEXP runSEXP) {
+// core_ask_duplicates
+Rcpp::List core_ask_duplicates(SEXP index, const Rcpp::List& table, const Rcpp::List& run);
+RcppExport SEXP _infill_core_ask_duplicates(SEXP indexSEXP, SEXP tableSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type index(indexSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_ask_twins(index, table, run));
+    rcpp_result_gen = Rcpp::wrap(core_ask_duplicates(index, table, run));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -460,19 +460,19 @@ static const R_CallMethodDef CallEntries[] = {
     {"_infill_core_sample_equations", (DL_FUNC) &_infill_core_sample_equations, 3},
     {"_infill_core_fit_chained", (DL_FUNC) &_infill_core_fit_chained, 3},
     {"_infill_core_replay_chained", (DL_FUNC) &_infill_core_replay_chained, 4},
-    {"_infill_core_plan_draws", (DL_FUNC) &_infill_core_plan_draws, 3},
+    {"_infill_core_specify_draws", (DL_FUNC) &_infill_core_specify_draws, 3},
     {"_infill_core_draw_imputations", (DL_FUNC) &_infill_core_draw_imputations, 4},
     {"_infill_core_draw_new_rows", (DL_FUNC) &_infill_core_draw_new_rows, 4},
     {"_infill_core_forest_predictions", (DL_FUNC) &_infill_core_forest_predictions, 3},
     {"_infill_core_missforest", (DL_FUNC) &_infill_core_missforest, 3},
     {"_infill_core_forest_fit", (DL_FUNC) &_infill_core_forest_fit, 3},
     {"_infill_core_forest_fill", (DL_FUNC) &_infill_core_forest_fill, 3},
-    {"_infill_core_train_banks", (DL_FUNC) &_infill_core_train_banks, 4},
-    {"_infill_core_predict_mixture", (DL_FUNC) &_infill_core_predict_mixture, 4},
-    {"_infill_core_predict_banks", (DL_FUNC) &_infill_core_predict_banks, 3},
-    {"_infill_core_blend_weights", (DL_FUNC) &_infill_core_blend_weights, 1},
-    {"_infill_core_index_twins", (DL_FUNC) &_infill_core_index_twins, 1},
-    {"_infill_core_ask_twins", (DL_FUNC) &_infill_core_ask_twins, 3},
+    {"_infill_core_train_mixtures", (DL_FUNC) &_infill_core_train_mixtures, 4},
+    {"_infill_core_predict_ensemble", (DL_FUNC) &_infill_core_predict_ensemble, 4},
+    {"_infill_core_predict_each_mixture", (DL_FUNC) &_infill_core_predict_each_mixture, 3},
+    {"_infill_core_stacking_weights", (DL_FUNC) &_infill_core_stacking_weights, 1},
+    {"_infill_core_index_duplicates", (DL_FUNC) &_infill_core_index_duplicates, 1},
+    {"_infill_core_ask_duplicates", (DL_FUNC) &_infill_core_ask_duplicates, 3},
     {"_infill_core_train_gan", (DL_FUNC) &_infill_core_train_gan, 3},
     {"_infill_core_synthesize", (DL_FUNC) &_infill_core_synthesize, 4},
     {"_infill_core_nearest_distances", (DL_FUNC) &_infill_core_nearest_distances, 4},

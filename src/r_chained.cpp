@@ -2,7 +2,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "core/impute/chained.h"
+#include "core/chained/chained.h"
 #include "r_convert.h"
 
 // R/equation.R describes the lists. Rows and columns count from 1 in R.
@@ -37,10 +37,10 @@ Equation as_equation(const Rcpp::List& list) {
   equation.match_type = count("matchtype");
   equation.barred = field<std::vector<double>>(list, "barred");
   equation.trees = count("trees");
-  equation.candidates = count("candidates");
+  equation.mtry = count("mtry");
   equation.min_leaf = number("min_leaf");
   equation.min_split = number("min_split");
-  equation.complexity = number("complexity");
+  equation.cp = number("cp");
   return equation;
 }
 
@@ -61,16 +61,17 @@ SystemOptions as_system_options(const Rcpp::List& settings) {
           field<int>(list, "most_features")};
 }
 
-Plan as_plan(const Table& table, const Rcpp::List& settings, const std::vector<int>& usable_rows) {
+ChainRows as_chain_rows(const Table& table, const Rcpp::List& settings,
+                        const std::vector<int>& usable_rows) {
   const auto fill_rows = field<Rcpp::List>(settings, "fill_rows");
-  Plan plan(table.width());
+  ChainRows chain_rows(table.width());
   for (int column = 0; column < table.width(); ++column) {
-    plan[column].fill = from_one(VECTOR_ELT(fill_rows, column));
+    chain_rows[column].fill = from_one(VECTOR_ELT(fill_rows, column));
     for (const int row : usable_rows) {
-      if (!is_missing(table.at(row, column))) plan[column].fit.push_back(row);
+      if (!is_missing(table.at(row, column))) chain_rows[column].fit.push_back(row);
     }
   }
-  return plan;
+  return chain_rows;
 }
 
 // `columns` has NULL, or new fills, for each column.
@@ -96,15 +97,15 @@ Rcpp::List core_sample_equations(const Rcpp::List& table, const Rcpp::List& sett
   const Table data = as_table(table);
   Context context = as_context(run);
   const std::vector<int> usable_rows = from_one(settings["usable_rows"]);
-  const Plan plan = as_plan(data, settings, usable_rows);
-  const EquationSystem system = prepare_equations(data, plan, usable_rows, as_equations(settings),
-                                                  as_system_options(settings), context);
+  const ChainRows chain_rows = as_chain_rows(data, settings, usable_rows);
+  const EquationSystem system = prepare_equations(
+      data, chain_rows, usable_rows, as_equations(settings), as_system_options(settings), context);
   const auto sweeps = field<int>(settings, "sweeps");
   const auto host = field<Rcpp::Function>(settings, "host");
   const auto swept = field<Rcpp::Function>(settings, "swept");
   int sweep = 1;
   EquationSampler sampler(
-      data, plan, system.equations, as_streams(field<std::vector<double>>(settings, "seeds")),
+      data, chain_rows, system.equations, as_streams(field<std::vector<double>>(settings, "seeds")),
       sweeps, context, [&](int task, int index, Chain& chain) {
         set_fills(chain, host(task, index + 1, sweep, wrap_fills(chain.fills())));
       });
@@ -123,7 +124,7 @@ Rcpp::List core_sample_equations(const Rcpp::List& table, const Rcpp::List& sett
                             Rcpp::Named("means") = sampler.trace().means,
                             Rcpp::Named("variances") = sampler.trace().variances,
                             Rcpp::Named("screened") = to_one(system.screened),
-                            Rcpp::Named("twinned") = to_one(system.twinned));
+                            Rcpp::Named("collinear") = to_one(system.collinear));
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -144,6 +145,6 @@ Rcpp::List core_replay_chained(SEXP model, const Rcpp::List& table, const Rcpp::
                                const Rcpp::List& run) {
   Context context = as_context(run);
   return wrap_fills(replay_chained(as_bytes(model), as_table(table), field<int>(settings, "sweeps"),
-                                   field<bool>(run, "draws"), field<bool>(run, "shares"),
+                                   field<bool>(run, "draws"), field<bool>(run, "probabilities"),
                                    run_random(run), context));
 }

@@ -31,15 +31,15 @@ Table as_table(const Rcpp::List& table) {
       ordered.size() != width || lower.size() != width || upper.size() != width) {
     throw std::invalid_argument("An encoded table has parts that do not match.");
   }
-  Table view;
-  view.rows = Rf_nrows(values);
+  Table data;
+  data.rows = Rf_nrows(values);
   for (R_xlen_t index = 0; index < width; ++index) {
-    const Column column{REAL(values) + index * view.rows, levels[index], ordered[index] == TRUE,
+    const Column column{REAL(values) + index * data.rows, levels[index], ordered[index] == TRUE,
                         lower[index], upper[index]};
-    if (column.categorical()) check_codes(column, view.rows);
-    view.columns.push_back(column);
+    if (column.categorical()) check_codes(column, data.rows);
+    data.columns.push_back(column);
   }
-  return view;
+  return data;
 }
 
 Span<std::uint8_t> as_bytes(SEXP raw) {
@@ -89,16 +89,17 @@ Rcpp::NumericMatrix wrap_batch(MatrixView batch) {
 Rcpp::List wrap_fills(const Fills& fills) {
   const auto width = static_cast<R_xlen_t>(fills.size());
   Rcpp::List values(width);
-  Rcpp::List shares(width);
+  Rcpp::List probabilities(width);
   for (R_xlen_t index = 0; index < width; ++index) {
     const ColumnFills& column = fills[index];
     values[index] = Rcpp::NumericVector(column.values.begin(), column.values.end());
-    if (column.shares.empty()) continue;
+    if (column.probabilities.empty()) continue;
     const auto cells = static_cast<int>(column.values.size());
-    const auto levels = static_cast<int>(column.shares.size() / cells);
-    shares[index] = Rcpp::NumericMatrix(levels, cells, column.shares.begin());
+    const auto levels = static_cast<int>(column.probabilities.size() / cells);
+    probabilities[index] = Rcpp::NumericMatrix(levels, cells, column.probabilities.begin());
   }
-  return Rcpp::List::create(Rcpp::Named("values") = values, Rcpp::Named("shares") = shares);
+  return Rcpp::List::create(Rcpp::Named("values") = values,
+                            Rcpp::Named("probabilities") = probabilities);
 }
 
 Rcpp::List wrap_each(const std::vector<Fills>& each) {

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/draws/draws.h"
-#include "core/draws/stored_plan.h"
+#include "core/draws/stored_specification.h"
 #include "r_convert.h"
 
 // R/sampler.R calls these, and R/table.R describes a table's `support`, `weights` and `offsets`.
@@ -38,26 +38,27 @@ const double* optional_numbers(const Rcpp::List& table, const char* name, R_xlen
   return REAL(numbers);
 }
 
-RowTerms as_row_terms(const Rcpp::List& table, const Table& view) {
-  const R_xlen_t rows = view.rows;
+RowTerms as_row_terms(const Rcpp::List& table, const Table& data) {
+  const R_xlen_t rows = data.rows;
   RowTerms terms{optional_numbers(table, "weights", rows), {}};
-  const double* offsets = optional_numbers(table, "offsets", rows * view.width());
-  for (int column = 0; offsets != nullptr && column < view.width(); ++column) {
+  const double* offsets = optional_numbers(table, "offsets", rows * data.width());
+  for (int column = 0; offsets != nullptr && column < data.width(); ++column) {
     terms.offsets.push_back(offsets + column * rows);
   }
   return terms;
 }
 
 // A vector for each part of the conditionals, with codes that count from 1.
-Rcpp::List describe(const DrawPlan& plan) {
+Rcpp::List describe(const Specification& specification) {
   const auto each = [&](const auto& part) {
-    Rcpp::NumericVector values(static_cast<R_xlen_t>(plan.conditionals.size()));
-    std::transform(plan.conditionals.begin(), plan.conditionals.end(), values.begin(), part);
+    Rcpp::NumericVector values(static_cast<R_xlen_t>(specification.conditionals.size()));
+    std::transform(specification.conditionals.begin(), specification.conditionals.end(),
+                   values.begin(), part);
     return values;
   };
   using Own = const Conditional&;
   const auto link = [&](Own own) {
-    const std::vector<Scale>& scales = plan.profiles[own.formula.column].scales;
+    const std::vector<Scale>& scales = specification.profiles[own.formula.column].scales;
     return scales.empty() ? 1 : static_cast<int>(scales[own.formula.scale].link) + 1;
   };
   const auto curves = [](Own own) {
@@ -67,7 +68,7 @@ Rcpp::List describe(const DrawPlan& plan) {
   };
   const auto masses = [&](Own own) {
     return own.has_pool() && own.noise.gift == Gift::residual
-               ? plan.profiles[own.formula.column].point_masses.size()
+               ? specification.profiles[own.formula.column].point_masses.size()
                : 0;
   };
   return Rcpp::List::create(
@@ -80,30 +81,32 @@ Rcpp::List describe(const DrawPlan& plan) {
       Rcpp::Named("regression") = each([](Own own) { return own.has_regression(); }),
       Rcpp::Named("response") =
           each([](Own own) { return own.response ? own.response->column + 1 : 0; }),
-      Rcpp::Named("passes") = plan.extra_passes);
+      Rcpp::Named("passes") = specification.extra_passes);
 }
 
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_plan_draws(const Rcpp::List& whole, const Rcpp::List& table,
-                           const Rcpp::List& run) {
-  const Table view = as_table(table);
+Rcpp::List core_specify_draws(const Rcpp::List& whole, const Rcpp::List& table,
+                              const Rcpp::List& run) {
+  const Table data = as_table(table);
   Context context = as_context(run);
-  const DrawPlan plan = plan_draws(as_table(whole), view, as_supports(table, view.width()),
-                                   as_row_terms(table, view), run_random(run), context);
-  return Rcpp::List::create(Rcpp::Named("stored") = wrap_bytes(write_plan(plan)),
-                            Rcpp::Named("sweeps") = plan.sweeps,
-                            Rcpp::Named("conditionals") = describe(plan));
+  const Specification specification =
+      specify_draws(as_table(whole), data, as_supports(table, data.width()),
+                    as_row_terms(table, data), run_random(run), context);
+  return Rcpp::List::create(Rcpp::Named("stored") = wrap_bytes(write_specification(specification)),
+                            Rcpp::Named("sweeps") = specification.sweeps,
+                            Rcpp::Named("conditionals") = describe(specification));
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_draw_imputations(SEXP plan, const Rcpp::List& table,
+Rcpp::List core_draw_imputations(SEXP specification, const Rcpp::List& table,
                                  const std::vector<double>& seeds, const Rcpp::List& run) {
-  const Table view = as_table(table);
+  const Table data = as_table(table);
   Context context = as_context(run);
-  std::vector<Imputation> imputations = draw_imputations(
-      read_plan(as_bytes(plan), view), view, as_row_terms(table, view), as_streams(seeds), context);
+  std::vector<Imputation> imputations =
+      draw_imputations(read_specification(as_bytes(specification), data), data,
+                       as_row_terms(table, data), as_streams(seeds), context);
   Rcpp::List results(static_cast<R_xlen_t>(imputations.size()));
   for (R_xlen_t index = 0; index < results.size(); ++index) {
     const Imputation own = std::move(imputations[index]);
@@ -115,10 +118,10 @@ Rcpp::List core_draw_imputations(SEXP plan, const Rcpp::List& table,
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_draw_new_rows(SEXP plan, SEXP model, const Rcpp::List& table,
+Rcpp::List core_draw_new_rows(SEXP specification, SEXP model, const Rcpp::List& table,
                               const Rcpp::List& run) {
-  const Table view = as_table(table);
+  const Table data = as_table(table);
   Context context = as_context(run);
-  return wrap_fills(draw_new_rows(read_plan(as_bytes(plan), view), as_bytes(model), view,
-                                  run_random(run), context));
+  return wrap_fills(draw_new_rows(read_specification(as_bytes(specification), data),
+                                  as_bytes(model), data, run_random(run), context));
 }

@@ -1,8 +1,8 @@
 #include <vector>
 
 #include "core/base/indices.h"
-#include "core/impute/forest_fit.h"
-#include "core/impute/missforest.h"
+#include "core/forest/fit.h"
+#include "core/forest/missforest.h"
 #include "r_convert.h"
 
 using namespace infill;
@@ -12,10 +12,10 @@ namespace {
 ForestOptions as_forest_options(const Rcpp::List& settings) {
   ForestOptions options;
   options.trees = field<int>(settings, "trees");
-  options.tree.candidates = field<int>(settings, "candidates");
+  options.tree.mtry = field<int>(settings, "mtry");
   options.tree.min_leaf = field<double>(settings, "min_leaf");
   options.tree.min_split = field<double>(settings, "min_split");
-  options.tree.complexity = field<double>(settings, "complexity");
+  options.tree.cp = field<double>(settings, "cp");
   options.tree.max_leaves = field<int>(settings, "max_leaves");
   options.tree.vote = field<bool>(settings, "vote");
   options.replace = field<bool>(settings, "replace");
@@ -53,10 +53,10 @@ ForestFitOptions as_fit_options(const Rcpp::List& settings, const Rcpp::List& ru
           field<int>(settings, "trees"),
           field<int>(settings, "max_predictors"),
           field<int>(settings, "max_donors"),
-          field<double>(settings, "candidate_share"),
+          field<double>(settings, "mtry_fraction"),
           field<double>(settings, "sharp_leaf"),
           field<double>(settings, "blunt_leaf"),
-          field<bool>(run, "shares")};
+          field<bool>(run, "probabilities")};
 }
 
 std::vector<Span<std::uint8_t>> as_blocks(SEXP list) {
@@ -74,16 +74,16 @@ std::vector<Span<std::uint8_t>> as_blocks(SEXP list) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericMatrix core_forest_predictions(const Rcpp::List& table, const Rcpp::List& settings,
                                             const Rcpp::List& run) {
-  const Table view = as_table(table);
+  const Table data = as_table(table);
   Context context = as_context(run);
-  const int last = view.width() - 1;
-  const BinnedTable binned(view, context);
+  const int last = data.width() - 1;
+  const BinnedTable binned(data, context);
   const Target target =
-      make_target(view.columns[last], view.observed_rows(last), as_weights(settings));
+      make_target(data.columns[last], data.observed_rows(last), as_weights(settings));
   const Forest forest = grow_forest(binned, first_numbers(last), target,
                                     as_forest_options(settings), run_random(run), context);
-  return {forest.outputs(), view.rows,
-          predict(forest, binned, first_numbers(view.rows), context).begin()};
+  return {forest.outputs(), data.rows,
+          predict(forest, binned, first_numbers(data.rows), context).begin()};
 }
 
 // `settings$report` is NULL, or a function that receives each sweep.
@@ -115,6 +115,6 @@ Rcpp::List core_forest_fit(const Rcpp::List& table, const Rcpp::List& settings,
 // [[Rcpp::export(rng = false)]]
 Rcpp::List core_forest_fill(SEXP model, const Rcpp::List& table, const Rcpp::List& run) {
   Context context = as_context(run);
-  return wrap_fills(fill_with_forests(as_blocks(model), as_table(table), field<bool>(run, "shares"),
-                                      run_random(run), context));
+  return wrap_fills(fill_with_forests(as_blocks(model), as_table(table),
+                                      field<bool>(run, "probabilities"), run_random(run), context));
 }

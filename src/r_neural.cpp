@@ -2,8 +2,8 @@
 #include <vector>
 
 #include "core/base/indices.h"
-#include "core/impute/autoencoder.h"
-#include "core/impute/autoencoder_network.h"
+#include "core/neural/autoencoder.h"
+#include "core/neural/autoencoder_network.h"
 #include "core/nn/activation.h"
 #include "core/nn/dense.h"
 #include "core/nn/optimiser.h"
@@ -53,7 +53,7 @@ GanOptions as_gan_options(const Rcpp::List& settings) {
   options.adam.weight_decay = field<float>(settings, "weight_decay");
   options.adam.clip = field<float>(settings, "clip");
   if (options.generator.recurrent) {
-    options.diversity = field<int>(settings, "diversity");
+    options.minibatch_kernels = field<int>(settings, "minibatch_kernels");
     options.category_noise = field<float>(settings, "category_noise");
   } else {
     options.pack = field<int>(settings, "pack");
@@ -114,10 +114,10 @@ Rcpp::List core_synthesize(SEXP model, int count, const Rcpp::NumericMatrix& lim
 std::vector<float> core_nearest_distances(const Rcpp::List& table, const std::vector<int>& rows,
                                           int count, const Rcpp::List& run) {
   Context context = as_context(run);
-  const Table view = as_table(table);
-  const std::vector<int> columns = first_numbers(view.width());
-  const Cloud references = make_cloud(view, first_numbers(count), columns);
-  return find_neighbours(make_cloud(view, rows, columns), references, rows, 1, context).nearest;
+  const Table data = as_table(table);
+  const std::vector<int> columns = first_numbers(data.width());
+  const Cloud references = make_cloud(data, first_numbers(count), columns);
+  return find_neighbours(make_cloud(data, rows, columns), references, rows, 1, context).nearest;
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -144,8 +144,8 @@ Rcpp::List core_fit_autoencoder(const Rcpp::List& table, const Rcpp::List& setti
 // [[Rcpp::export(rng = false)]]
 Rcpp::List core_autoencoder_fills(SEXP model, const Rcpp::List& table, const Rcpp::List& run) {
   Context context = as_context(run);
-  return wrap_fills(
-      autoencoder_fills(as_bytes(model), as_table(table), field<bool>(run, "shares"), context));
+  return wrap_fills(autoencoder_fills(as_bytes(model), as_table(table),
+                                      field<bool>(run, "probabilities"), context));
 }
 
 // For tests: one activated layer, forward and back. The padding of each batch holds NaN.
@@ -212,42 +212,43 @@ Rcpp::List core_autoencoder_pass(const Rcpp::List& table, const Rcpp::IntegerMat
                                  const std::vector<double>& shift, const Rcpp::List& run) {
   Context context = as_context(run);
   Random random = run_random(run);
-  const Table view = as_table(table);
-  const AutoencoderShape shape = autoencoder_shape(view, {5, 4});
-  AutoencoderNetwork net(shape, view.rows, random, context);
+  const Table data = as_table(table);
+  const AutoencoderShape shape = autoencoder_shape(data, {5, 4});
+  AutoencoderNetwork net(shape, data.rows, random, context);
   net.network.allocate_gradients();
   shift_parameters(shift, net.network);
-  net.clear(view.rows);
-  for (int row = 0; row < view.rows; ++row) {
-    for (int column = 0; column < view.width(); ++column) {
-      net.set(row, column, view.at(row, column), static_cast<CellRole>(roles(row, column)));
+  net.clear(data.rows);
+  for (int row = 0; row < data.rows; ++row) {
+    for (int column = 0; column < data.width(); ++column) {
+      net.set(row, column, data.at(row, column), static_cast<CellRole>(roles(row, column)));
     }
   }
   net.forward(0.3F, random);
   net.compare();
   net.backward();
-  Rcpp::List outputs(view.width());
-  for (int column = 0; column < view.width(); ++column)
+  Rcpp::List outputs(data.width());
+  for (int column = 0; column < data.width(); ++column)
     outputs[column] = wrap_batch(net.outputs_of(column));
   return Rcpp::List::create(Rcpp::Named("outputs") = outputs,
                             Rcpp::Named("gradient") = wrap_gradients(net.network));
 }
 
-// For tests and timings: a table's slots for the first `count` rows, and the cells they decode to.
+// For tests and timings: a table's features for the first `count` rows, and the cells they decode
+// to.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List core_recode(const Rcpp::List& table, int coding, int count, const Rcpp::List& run) {
   Context context = as_context(run);
   const EncodedTable data(as_table(table), static_cast<NumberCoding>(coding), run_random(run),
                           context);
-  const Matrix slots(data.encoding.slots, count);
-  data.gather(first_numbers(count), slots);
-  const Rcpp::NumericMatrix encoded = wrap_batch(slots);
+  const Matrix features(data.encoding.features, count);
+  data.gather(first_numbers(count), features);
+  const Rcpp::NumericMatrix encoded = wrap_batch(features);
   for (const Block& block : data.encoding.blocks) {
     if (block.kind != Block::Kind::offset) continue;
-    float* values = slots.row(block.first);
+    float* values = features.row(block.first);
     std::transform(values, values + count, values, [](float value) { return std::atanh(value); });
   }
   Rcpp::NumericMatrix cells(count, data.table.width());
-  data.encoding.decode(slots, cells.begin(), count);
-  return Rcpp::List::create(Rcpp::Named("slots") = encoded, Rcpp::Named("cells") = cells);
+  data.encoding.decode(features, cells.begin(), count);
+  return Rcpp::List::create(Rcpp::Named("features") = encoded, Rcpp::Named("cells") = cells);
 }

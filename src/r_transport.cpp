@@ -60,17 +60,17 @@ Flow new_flow(int features, const Rcpp::List& settings, Random random) {
 
 Fills as_fills(const Rcpp::List& given, const Table& table) {
   const auto values = field<Rcpp::List>(given, "values");
-  const auto shares = field<Rcpp::List>(given, "shares");
-  require_intact(values.size() == table.width() && shares.size() == table.width());
+  const auto probabilities = field<Rcpp::List>(given, "probabilities");
+  require_intact(values.size() == table.width() && probabilities.size() == table.width());
   Fills fills(table.width());
   for (int column = 0; column < table.width(); ++column) {
     ColumnFills& own = fills[column];
     own.values = Rcpp::as<std::vector<double>>(values[column]);
-    if (Rf_isNull(shares[column]) == FALSE)
-      own.shares = Rcpp::as<std::vector<float>>(shares[column]);
+    if (Rf_isNull(probabilities[column]) == FALSE)
+      own.probabilities = Rcpp::as<std::vector<float>>(probabilities[column]);
     require_intact(own.values.size() == table.missing_rows(column).size());
-    require_intact(own.shares.empty() ||
-                   own.shares.size() == own.values.size() * table.columns[column].levels);
+    require_intact(own.probabilities.empty() ||
+                   own.probabilities.size() == own.values.size() * table.columns[column].levels);
   }
   return fills;
 }
@@ -118,14 +118,14 @@ Rcpp::NumericMatrix core_distances(const Rcpp::NumericMatrix& first,
 // [[Rcpp::export(rng = false)]]
 SEXP core_match(SEXP model, const Rcpp::List& table, SEXP start, const Rcpp::List& settings,
                 const Rcpp::List& run) {
-  const Table view = as_table(table);
+  const Table data = as_table(table);
   const Random random = run_random(run);
   Context context = as_context(run);
-  Points points(view);
+  Points points(data);
   if (Rf_isNull(start) == TRUE) {
-    start_at_means(view, points, random.stream(0));
+    start_at_means(data, points, random.stream(0));
   } else {
-    points.set_gaps(as_fills(start, view));
+    points.set_gaps(as_fills(start, data));
   }
   Flow flow = Rf_isNull(model) == TRUE ? new_flow(points.features(), settings, random.stream(1))
                                        : StoredMatching(as_bytes(model), points.features()).flow;
@@ -136,7 +136,7 @@ SEXP core_match(SEXP model, const Rcpp::List& table, SEXP start, const Rcpp::Lis
       store_matching(flow, points, field<int>(settings, "anchors"), random.stream(3));
   return Rcpp::List::create(
       Rcpp::Named("stored") = wrap_bytes(stored),
-      Rcpp::Named("fills") = wrap_fills(points.fills(view, field<bool>(run, "shares"))),
+      Rcpp::Named("fills") = wrap_fills(points.fills(data, field<bool>(run, "probabilities"))),
       Rcpp::Named("losses") = result.losses);
 }
 
@@ -144,20 +144,20 @@ SEXP core_match(SEXP model, const Rcpp::List& table, SEXP start, const Rcpp::Lis
 // [[Rcpp::export(rng = false)]]
 Rcpp::List core_pull(SEXP model, const Rcpp::List& table, SEXP start, const Rcpp::List& settings,
                      const Rcpp::List& run) {
-  const Table view = as_table(table);
+  const Table data = as_table(table);
   Context context = as_context(run);
-  Points points(view);
+  Points points(data);
   const StoredMatching stored(as_bytes(model), points.features());
   if (Rf_isNull(start) == TRUE) {
     start_at_neighbours(stored.anchors, points, context);
   } else {
-    points.set_gaps(as_fills(start, view));
+    points.set_gaps(as_fills(start, data));
   }
   const PullOptions options{field<int>(settings, "steps"), field<int>(settings, "batch_size"),
                             field<float>(settings, "cell_rate")};
   require_intact(options.batch_size > 0 && options.batch_size <= 1 << 20);
   pull_to_anchors(stored, points, options, context);
-  return wrap_fills(points.fills(view, field<bool>(run, "shares")));
+  return wrap_fills(points.fills(data, field<bool>(run, "probabilities")));
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -6,14 +6,14 @@
 #include <limits>
 #include <vector>
 
+#include "core/chained/chained.h"
 #include "core/draws/draws.h"
-#include "core/impute/autoencoder.h"
-#include "core/impute/chained.h"
-#include "core/impute/forest_fit.h"
+#include "core/forest/fit.h"
 #include "core/matching/anchors.h"
 #include "core/matching/matching.h"
 #include "core/mixture/predict.h"
 #include "core/mixture/train.h"
+#include "core/neural/autoencoder.h"
 #include "core/simd/multiply.h"
 #include "core/synth/training.h"
 #include "core/transport/transport.h"
@@ -90,12 +90,12 @@ double transport_error(const Problem& problem, bool simplex, Context& context) {
 }
 
 Fills by_mixture(const Table& table, Context& context) {
-  const BankOptions gaussian{0, 1, rows, 6, 6, 1000, 1, 1, 0, 1, 4};
-  const BankOptions bank{0, 4, rows, 10, 10, 6, 1, 0.2, 1, 0.01, 4};
-  const ViewOptions view{std::numeric_limits<double>::infinity(), {0, 0, 0}};
-  const std::vector<Bytes> banks =
-      train_banks(table, {{view, gaussian}}, {bank}, Random(1), context);
-  return predict_mixture({{{view_of(banks[0]), table}, {1, 1, 1}}}, table, false, context);
+  const MixtureOptions gaussian{0, 1, rows, 6, 6, 1000, 1, 1, 0, 1, 4};
+  const MixtureOptions mixture{0, 4, rows, 10, 10, 6, 1, 0.2, 1, 0.01, 4};
+  const EncodingOptions encoding{std::numeric_limits<double>::infinity(), {0, 0, 0}};
+  const std::vector<Bytes> mixtures =
+      train_mixtures(table, {{encoding, gaussian}}, {mixture}, Random(1), context);
+  return predict_ensemble({{{view_of(mixtures[0]), table}, {1, 1, 1}}}, table, false, context);
 }
 
 Fills by_forests(const Table& table, Context& context) {
@@ -112,8 +112,9 @@ Fills by_regressions(const Table& table, Context& context) {
 }
 
 Fills by_sampler(const Table& table, Context& context) {
-  const DrawPlan plan = plan_draws(table, table, std::vector<Support>(3), {}, Random(1), context);
-  return draw_imputations(plan, table, {}, {Random(2)}, context)[0].fills;
+  const Specification specification =
+      specify_draws(table, table, std::vector<Support>(3), {}, Random(1), context);
+  return draw_imputations(specification, table, {}, {Random(2)}, context)[0].fills;
 }
 
 Fills by_autoencoder(const Table& table, Context& context) {

@@ -29,7 +29,7 @@ measure <- function(table) {
   data <- tables[[table]]
   data.frame(
     rows = nrow(data),
-    slots = ncol(encode(data)$slots),
+    features = ncol(encode(data)$features),
     encode_seconds = timed(encode(data))$seconds,
     ctgan_step_ms = step_milliseconds(ctgan, data, 400),
     tgan_step_ms = if (options$tgan) step_milliseconds(tgan, data, 100) else NA

@@ -40,7 +40,7 @@ core_fitted <- function(data, target, method) {
   options <- equation_defaults
   options[c("draw", "prior", "tolerance")] <- list(FALSE, 30, 1e-7)
   run <- new_run(seed = 1, threads = 1)
-  run$shares <- TRUE
+  run$probabilities <- TRUE
   system <- utils::modifyList(system_defaults, list(threshold = Inf))
   model <- core_fit_chained(table, list(
     equations = list(new_equation(column, method, NULL, options)),
@@ -48,5 +48,5 @@ core_fitted <- function(data, target, method) {
   ), run)$models[[1]]
   table$values[, column] <- NA
   fills <- core_replay_chained(model, table, list(sweeps = 1), run)
-  if (is.factor(data[[target]])) t(fills$shares[[column]]) else fills$values[[column]]
+  if (is.factor(data[[target]])) t(fills$probabilities[[column]]) else fills$values[[column]]
 }

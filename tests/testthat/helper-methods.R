@@ -10,7 +10,7 @@ method_plain <- function() {
       }
       rep(if (table$levels[column] > 0) which.max(tabulate(known + 1)) - 1 else mean(known), count)
     })
-    list(values = values, shares = vector("list", length(values)))
+    list(values = values, probabilities = vector("list", length(values)))
   }
   list(
     label = "means and modes",

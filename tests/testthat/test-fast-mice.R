@@ -77,7 +77,7 @@ test_that("units do not matter", {
   }
 })
 
-test_that("a copy is its twin's best predictor, and both follow the rest where both are missing", {
+test_that("copies predict each other, and follow the rest where both are missing", {
   table <- transform(truth[c("x", "y")], copy = 250 * y)
   table <- with_random_gaps(table, 0.5, columns = c("y", "copy"))
   expect_warning(imp <- quiet_mice(table, method = "norm"), "Number of logged events: 1")

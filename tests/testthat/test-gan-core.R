@@ -2,7 +2,7 @@ tiny_settings <- function(kind, preset, table) {
   given <- list(batch_size = 18, noise_size = 3, generator = c(5, 4), critic = c(6, 4))
   if (kind == "ctgan") given$pack <- 3
   settings <- gan_settings(kind, preset, given, table, NULL)
-  settings$diversity <- 2
+  settings$minibatch_kernels <- 2
   settings
 }
 
@@ -64,12 +64,12 @@ test_that("mode-specific normalisation finds the modes and standardises within t
   withr::local_seed(1)
   mode <- sample(3, 3000, replace = TRUE)
   table <- read_input(data.frame(x = rnorm(3000, c(-20, 0, 30)[mode], c(1, 2, 1)[mode])))$table
-  slots <- core_recode(table, number_codings[["variational_modes"]], 3000, new_run(1))$slots
-  expect_identical(unique(rowSums(slots[, -1])), 1)
-  expect_true(all(rowSums(table(max.col(slots[, -1]), mode) > 0) == 1))
-  expect_lt(ncol(slots), 8)
+  features <- core_recode(table, number_codings[["variational_modes"]], 3000, new_run(1))$features
+  expect_identical(unique(rowSums(features[, -1])), 1)
+  expect_true(all(rowSums(table(max.col(features[, -1]), mode) > 0) == 1))
+  expect_lt(ncol(features), 8)
   # The prior widens each mode a little.
-  expect_true(sd(slots[, 1]) > 0.15 && sd(slots[, 1]) < 0.25)
+  expect_true(sd(features[, 1]) > 0.15 && sd(features[, 1]) < 0.25)
 })
 
 test_that("one thread equals two, also where threads share the products", {

@@ -55,7 +55,7 @@ test_that("a trained flow inverts", {
     points <- matrix(rnorm(70 * width), 70)
     table <- new_table(points)
     settings <- tdm_settings("paper", iterations = 10, learning_rate = 0.002)
-    model <- run_matching(table, paper_plan(table, settings), new_run(1, 1))
+    model <- run_matching(table, paper_options(table, settings), new_run(1, 1))
     latent <- latent_rows(model, table)
     expect_gt(mean(abs(latent - points)), 0.1)
     expect_equal(core_map_flow(model$stored, latent, TRUE, one_thread()), points, tolerance = 1e-3)
@@ -84,10 +84,10 @@ test_that("matched categories stay on the simplex and follow the other columns",
   values <- cbind(group - 1 + rnorm(200, sd = 0.1), (group == 1) + rnorm(200, sd = 0.1), group)
   values[hidden, 3] <- NA
   table <- new_table(values, levels = c(0, 0, 3))
-  run <- replace(new_run(1, 1), "shares", TRUE)
-  fills <- run_matching(table, ot_plan(table, ot_settings(iterations = 600)), run)$fills
-  expect_gte(min(fills$shares[[3]]), 0)
-  expect_equal(colSums(fills$shares[[3]]), rep(1, sum(hidden)), tolerance = 1e-5)
+  run <- replace(new_run(1, 1), "probabilities", TRUE)
+  fills <- run_matching(table, ot_options(table, ot_settings(iterations = 600)), run)$fills
+  expect_gte(min(fills$probabilities[[3]]), 0)
+  expect_equal(colSums(fills$probabilities[[3]]), rep(1, sum(hidden)), tolerance = 1e-5)
   expect_gt(mean(fills$values[[3]] == group[hidden]), 0.9)
 })
 
@@ -102,8 +102,9 @@ test_that("every solver of method ot beats the column means", {
 
 test_that("diverged training is repeated more gently, or refused", {
   table <- new_table(make_missing(scale(iris[1:4]), 0.2, seed = 1))
-  plan <- function(rate) paper_plan(table, tdm_settings("paper", 100, learning_rate = rate))
-  expect_null(core_match(NULL, table, NULL, plan(0.5), new_run(1, 1)))
-  expect_lt(max(abs(unlist(run_matching(table, plan(0.5), new_run(1, 1))$fills$values))), 5)
-  expect_error(run_matching(table, replace(plan(1), "flow_rate", 1000), new_run(1, 1)), "diverged")
+  options <- function(rate) paper_options(table, tdm_settings("paper", 100, learning_rate = rate))
+  expect_null(core_match(NULL, table, NULL, options(0.5), new_run(1, 1)))
+  expect_lt(max(abs(unlist(run_matching(table, options(0.5), new_run(1, 1))$fills$values))), 5)
+  wild <- replace(options(1), "flow_rate", 1000)
+  expect_error(run_matching(table, wild, new_run(1, 1)), "diverged")
 })

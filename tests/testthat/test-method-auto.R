@@ -1,11 +1,11 @@
-test_that("blend weights minimise the squared error over the simplex", {
+test_that("stack weights minimise the squared error over the simplex", {
   withr::local_seed(1)
   for (size in c(1, 2, 5, 12)) {
     gram <- crossprod(matrix(rnorm(30 * size), 30) + rnorm(30))
-    weights <- core_blend_weights(matrix(gram))
+    weights <- core_stacking_weights(matrix(gram))
     expect_equal(sum(weights), 1)
     expect_gte(min(weights), 0)
-    # At the minimum, no learner's slope is below the blend's.
+    # At the minimum, no learner's slope is below the stack's.
     expect_gte(min(gram %*% weights), drop(crossprod(weights, gram %*% weights)) * (1 - 1e-4))
   }
 })
@@ -15,7 +15,7 @@ test_that("weights follow the evidence when there is much, and the prior when th
     withr::local_seed(1)
     held <- list(table = new_table(matrix(0, 1, 2)), truth = list(numeric(cells), numeric(cells)))
     learner <- function(...) list(values = lapply(c(...), function(sd) rnorm(cells, sd = sd)))
-    blend_weights(list(learner(0.2, 1), learner(1, 0.2)), held, prior = c(0.3, 0.7))[1, ]
+    stacking_weights(list(learner(0.2, 1), learner(1, 0.2)), held, prior = c(0.3, 0.7))[1, ]
   }
   expect_equal(weigh(20000), c(0.96, 0.04), tolerance = 0.05)
   expect_equal(weigh(2), c(0.3, 0.3), tolerance = 0.15)
@@ -32,23 +32,23 @@ test_that("forests get the weight where steps rule, and mixtures where lines do"
   expect_equal(lines$mixture + lines$forest, rep(1, 8))
 })
 
-test_that("a repeated record is filled from its twin, in the fit and in new rows", {
+test_that("a repeated record is filled from its duplicate, in the fit and in new rows", {
   records <- correlated_rows(400, 6, 0.1)
   truth <- rbind(records, records)
   incomplete <- with_random_gaps(truth, 0.15)
   fit <- infill(incomplete, seed = 1)
   errors <- abs(as.matrix(completed(fit)) - as.matrix(truth))
-  twin_has_it <- is.na(incomplete) & !is.na(incomplete[c(401:800, 1:400), ])
-  expect_lt(median(errors[twin_has_it]), 0.01)
+  duplicate_has_it <- is.na(incomplete) & !is.na(incomplete[c(401:800, 1:400), ])
+  expect_lt(median(errors[duplicate_has_it]), 0.01)
   guesses <- predict(fit, transform(records, V1 = NA))$V1
   expect_lt(median(abs(guesses - records$V1)), 0.01)
 })
 
-test_that("rows that agree by chance are not taken for twins", {
+test_that("rows that agree by chance are not taken for duplicates", {
   truth <- round(correlated_rows(1500, 3, 0.5), 1)
   incomplete <- with_random_gaps(truth, 0.3)
-  without_twins <- method_error(incomplete, truth, "mixture")
-  expect_lt(method_error(incomplete, truth, "auto"), 1.02 * without_twins)
+  without_duplicates <- method_error(incomplete, truth, "mixture")
+  expect_lt(method_error(incomplete, truth, "auto"), 1.02 * without_duplicates)
 })
 
 test_that("a training sample keeps the rows of a rarely observed column", {

@@ -18,16 +18,16 @@ test_that("predict() repeats the fit's fills, row by row, and fills columns that
   expect_gt(cor(predict(whole, transform(truth, y = NA))$y, truth$y), 0.85)
 })
 
-test_that("shares are calibrated probabilities whose largest is the fill", {
+test_that("probabilities are calibrated probabilities whose largest is the fill", {
   run <- new_run(seed = 1)
-  run$shares <- TRUE
+  run$probabilities <- TRUE
   method <- method_chained()
   fills <- method$fit(read_input(gapped)$table, method$settings(call = NULL), run)$fills
-  shares <- fills$shares[[5]]
-  expect_equal(colSums(shares), rep(1, sum(is.na(gapped$nominal))), tolerance = 1e-5)
-  expect_equal(max.col(t(shares), "first") - 1, fills$values[[5]])
+  probabilities <- fills$probabilities[[5]]
+  expect_equal(colSums(probabilities), rep(1, sum(is.na(gapped$nominal))), tolerance = 1e-5)
+  expect_equal(max.col(t(probabilities), "first") - 1, fills$values[[5]])
   right <- fills$values[[5]] + 1 == as.integer(truth$nominal)[is.na(gapped$nominal)]
-  expect_lt(abs(mean(apply(shares, 2, max)) - mean(right)), 0.1)
+  expect_lt(abs(mean(apply(probabilities, 2, max)) - mean(right)), 0.1)
 })
 
 test_that("draws keep the spread and the bounds, for new rows too", {

@@ -31,15 +31,15 @@ test_that("fills come close to the best possible, in the table and in new rows",
   expect_false(anyNA(predict(fit, data[NA_integer_, ])))
 })
 
-test_that("one thread equals two, and shares agree with the fills", {
+test_that("one thread equals two, and probabilities agree with the fills", {
   table <- read_input(make_missing(known_joint(300), 0.3, seed = 1))$table
   fits <- lapply(1:2, function(threads) {
-    fit_dae(table, dae_settings(steps = 60), replace(new_run(1, threads), "shares", TRUE))
+    fit_dae(table, dae_settings(steps = 60), replace(new_run(1, threads), "probabilities", TRUE))
   })
   expect_identical(fits[[1]], fits[[2]])
-  shares <- fits[[1]]$fills$shares[[1]]
-  expect_equal(colSums(shares), rep(1, ncol(shares)), tolerance = 1e-5)
-  expect_identical(apply(shares, 2, which.max) - 1, fits[[1]]$fills$values[[1]])
+  probabilities <- fits[[1]]$fills$probabilities[[1]]
+  expect_equal(colSums(probabilities), rep(1, ncol(probabilities)), tolerance = 1e-5)
+  expect_identical(apply(probabilities, 2, which.max) - 1, fits[[1]]$fills$values[[1]])
 })
 
 test_that("tiny tables are filled", {

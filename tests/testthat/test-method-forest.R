@@ -47,13 +47,13 @@ test_that("`trees` and `sweeps` set the size of the model, and `donors` gives ob
   expect_error(forest(donors = -1), "`donors` must be a whole number")
 })
 
-test_that("category shares are probabilities whose largest is the fill", {
+test_that("category probabilities are probabilities whose largest is the fill", {
   run <- new_run(1)
-  run$shares <- TRUE
+  run$probabilities <- TRUE
   fills <- fit_forest(read_input(gappy)$table, method_forest()$settings(call = NULL), run)$fills
-  expect_null(fills$shares[[1]])
-  expect_equal(colSums(fills$shares[[4]]), rep(1, sum(is.na(gappy$group))), tolerance = 1e-5)
-  expect_equal(max.col(t(fills$shares[[4]]), "first") - 1, fills$values[[4]])
+  expect_null(fills$probabilities[[1]])
+  expect_equal(colSums(fills$probabilities[[4]]), rep(1, sum(is.na(gappy$group))), tolerance = 1e-5)
+  expect_equal(max.col(t(fills$probabilities[[4]]), "first") - 1, fills$values[[4]])
 })
 
 test_that("a long table is learned from a sample and filled in blocks", {
@@ -68,7 +68,7 @@ test_that("a long table is learned from a sample and filled in blocks", {
   expect_identical(predict(sampled, incomplete[last, ]), filled[last, ])
 })
 
-test_that("in a wide table a column finds its twin among hundreds", {
+test_that("in a wide table a column finds its copy among hundreds", {
   withr::local_seed(1)
   values <- matrix(rnorm(100 * 300), 100)
   values[, 1] <- replace(values[, 300], 1:20, NA)

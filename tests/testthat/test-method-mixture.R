@@ -2,9 +2,9 @@ test_that("one Gaussian component gives the regression of a column on complete o
   truth <- as.matrix(correlated_rows(500, 5, 0.6))
   table <- new_table(replace(truth, 1:150, NA))
   candidate <- new_candidate(1, "raw", 1e-3)
-  candidate[c("degrees", "steps", "prior_per_slot")] <- list(1000, 40, 1e-3)
+  candidate[c("degrees", "steps", "prior_per_feature")] <- list(1000, 40, 1e-3)
   run <- new_run(seed = 1)
-  fills <- core_predict_banks(train_banks(table, list(candidate), run), table, run)[[1]]
+  fills <- core_predict_each_mixture(train_mixtures(table, list(candidate), run), table, run)[[1]]
   regression <- lm(V1 ~ ., as.data.frame(table$values))
   expected <- predict(regression, as.data.frame(truth[1:150, ]))
   expect_equal(fills$values[[1]], unname(expected), tolerance = 0.01)
@@ -67,16 +67,18 @@ test_that("each instruction set gives the baseline's fills", {
   for (set in names(fills)) expect_equal(fills[[set]], fills$baseline, tolerance = 0.02)
 })
 
-test_that("a cut or altered bank gives an error or finite fills", {
+test_that("a cut or altered mixture gives an error or finite fills", {
   withr::local_seed(1)
   data <- with_random_gaps(chained_example(100))
   table <- read_input(data)$table
   run <- new_run(seed = 1)
-  bank <- train_banks(table, list(new_candidate(4, "contrasts", 0.1)), run)[[1]]
-  fill <- function(bank) unlist(core_predict_banks(list(bank), table, run)[[1]]$values)
-  for (size in c(0, 8, 200, length(bank) - 8)) expect_error(fill(bank[seq_len(size)]), "damaged")
+  mixture <- train_mixtures(table, list(new_candidate(4, "contrasts", 0.1)), run)[[1]]
+  fill <- function(mixture) unlist(core_predict_each_mixture(list(mixture), table, run)[[1]]$values)
+  for (size in c(0, 8, 200, length(mixture) - 8)) {
+    expect_error(fill(mixture[seq_len(size)]), "damaged")
+  }
   for (byte in sample(900, 100)) {
-    altered <- replace(bank, byte, as.raw(255))
+    altered <- replace(mixture, byte, as.raw(255))
     expect_true(tryCatch(all(is.finite(fill(altered))), error = function(error) TRUE))
   }
 })
@@ -95,15 +97,15 @@ test_that("rows with few observed cells lead EM to the true regression", {
   run <- new_run(seed = 1)
   candidate <- new_candidate(1, "raw", 1e-3)
   candidate[c("degrees", "steps")] <- list(1000, 40)
-  fills <- core_predict_banks(train_banks(table, list(candidate), run), table, run)[[1]]
+  fills <- core_predict_each_mixture(train_mixtures(table, list(candidate), run), table, run)[[1]]
   best <- 0.7 / (1 + 2 * 0.7) * rowSums(table$values, na.rm = TRUE)
   expect_lt(sqrt(mean((filled_values(table, fills) - best)[!kept]^2)), 0.06)
 })
 
-test_that("threads share one long bank without changing it", {
+test_that("threads share one long mixture without changing it", {
   table <- read_input(with_random_gaps(chained_example(2000), 0.5))$table
-  banks <- lapply(1:2, function(threads) {
-    train_banks(table, list(new_candidate(32, "raw", 0.1)), new_run(1, threads))
+  mixtures <- lapply(1:2, function(threads) {
+    train_mixtures(table, list(new_candidate(32, "raw", 0.1)), new_run(1, threads))
   })
-  expect_identical(banks[[1]], banks[[2]])
+  expect_identical(mixtures[[1]], mixtures[[2]])
 })

@@ -44,7 +44,7 @@ for (method in methods) {
       empty_row = rbind(base, NA),
       one_observed = cbind(base, rare = c(2.5, rep(NA, 39))),
       one_missing = data.frame(a = c(NA, sqrt(2:40)), b = cos(1:40)),
-      copies = cbind(base, twin = base$double, near = base$double + 1e-9 * (1:40)),
+      copies = cbind(base, copy = base$double, near = base$double + 1e-9 * (1:40)),
       wide = random_table(7, rows = 6, kinds = rep("double", 15)),
       levels = data.frame(a = c(NA, sin(2:400)), b = factor(c(rep(1:199, 2), 200, NA)))
     )

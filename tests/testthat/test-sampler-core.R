@@ -57,7 +57,7 @@ test_that("row terms of the wrong size are refused", {
   expect_error(sample_table(c(table, list(offsets = matrix(0, 30, 1)))), "do not match")
 })
 
-test_that("threads change neither the plan, the draws nor those of new rows", {
+test_that("threads change neither the specification, the draws nor those of new rows", {
   data <- varied_example(5000)
   results <- lapply(1:2, function(threads) {
     fit <- infill(data, m = 3, seed = 1, threads = threads)
@@ -79,15 +79,15 @@ test_that("each instruction set gives sound draws", {
   }
 })
 
-test_that("a cut or altered plan or model gives an error or some fills, and never a crash", {
+test_that("a cut or altered specification or model gives an error or fills, never a crash", {
   withr::local_seed(1)
   table <- read_input(varied_example(150), draws = TRUE)$table
   sampled <- sample_table(table, chains = 1)
-  intact <- list(plan = sampled$settings$sampler$stored, model = sampled$chains[[1]]$model)
+  intact <- list(specification = sampled$settings$sampler$stored, model = sampled$chains[[1]]$model)
   run <- new_run(seed = 1, threads = 1, draws = TRUE)
   fill <- function(part, bytes) {
     stored <- replace(intact, part, list(bytes))
-    unlist(core_draw_new_rows(stored$plan, stored$model, table, run)$values)
+    unlist(core_draw_new_rows(stored$specification, stored$model, table, run)$values)
   }
   is_sound <- function(part, bytes) {
     tryCatch(
@@ -105,10 +105,10 @@ test_that("a cut or altered plan or model gives an error or some fills, and neve
     expect_identical(places[!sound], integer(), label = part)
   }
   other <- new_table(table$values[, 1:2])
-  expect_error(core_draw_new_rows(intact$plan, intact$model, other, run), "damaged")
+  expect_error(core_draw_new_rows(intact$specification, intact$model, other, run), "damaged")
 })
 
-test_that("a fit whose plan was changed is refused", {
+test_that("a fit whose specification was changed is refused", {
   fit <- fit_draws(airquality, m = 2)
   stored <- fit$settings$sampler$stored
   fit$settings$sampler$stored[100] <- !stored[100]

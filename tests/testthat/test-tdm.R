@@ -119,9 +119,9 @@ test_that("blocks of rows join into the fills of the whole table", {
   table <- new_table(values, levels = c(0, 0, 4998))
   row_numbers <- function(block, run) {
     rows <- lapply(1:3, function(column) block$values[is.na(block$values[, column]), 1])
-    list(values = rows, shares = list(NULL, NULL, matrix(rows[[3]], 1)))
+    list(values = rows, probabilities = list(NULL, NULL, matrix(rows[[3]], 1)))
   }
-  run <- replace(new_run(1, 1), "shares", TRUE)
+  run <- replace(new_run(1, 1), "probabilities", TRUE)
   expect_identical(fill_in_blocks(table, run, row_numbers), row_numbers(table))
 })
 

@@ -3,7 +3,7 @@ one_tree <- function(x, y, levels = 0, ...) {
   table <- new_table(cbind(x, y) + 0, levels)
   forest_predictions(
     table, new_run(1, threads = 1),
-    trees = 1, candidates = NCOL(x), replace = FALSE, out_of_bag = FALSE, ...
+    trees = 1, mtry = NCOL(x), replace = FALSE, out_of_bag = FALSE, ...
   )
 }
 
@@ -72,7 +72,7 @@ test_that("leaf size, leaf cap and complexity each limit a tree", {
   expect_equal(one_tree(x, y)[1, ], y, tolerance = 1e-5)
   expect_gte(min(table(one_tree(x, y, min_leaf = 15))), 15)
   expect_length(unique(one_tree(x, y, max_leaves = 7)[1, ]), 7)
-  expect_equal(one_tree(x, y, complexity = 0.05)[1, ], ave(y, x > 0.5), tolerance = 1e-5)
+  expect_equal(one_tree(x, y, cp = 0.05)[1, ], ave(y, x > 0.5), tolerance = 1e-5)
 })
 
 test_that("weights act as repeated rows", {
@@ -83,8 +83,8 @@ test_that("weights act as repeated rows", {
   rows <- rep(1:80, times)
   weighted <- one_tree(x, y, row_weights = times, min_leaf = 6)
   expect_equal(weighted[rows], one_tree(x[rows], y[rows], min_leaf = 6)[1, ], tolerance = 1e-5)
-  shares <- one_tree(rep(0, 6), rep(0:2, 2), c(0, 3), class_weights = c(0.1, 0.2, 0.7))
-  expect_equal(shares[, 1], c(0.1, 0.2, 0.7), tolerance = 1e-6)
+  probabilities <- one_tree(rep(0, 6), rep(0:2, 2), c(0, 3), class_weights = c(0.1, 0.2, 0.7))
+  expect_equal(probabilities[, 1], c(0.1, 0.2, 0.7), tolerance = 1e-6)
 })
 
 test_that("an outlier costs the other rows no precision, whatever the units", {
@@ -107,19 +107,19 @@ test_that("factors of 600 levels work as predictor and as target", {
   x <- rep(0:599, 4)
   effect <- rnorm(600)[x + 1]
   expect_gt(cor(one_tree(x, effect, c(600, 0))[1, ], effect), 0.999)
-  shares <- one_tree(cbind(x %/% 30, x %% 30), x, c(0, 30, 600))
-  expect_equal(max.col(t(shares)) - 1, x)
+  probabilities <- one_tree(cbind(x %/% 30, x %% 30), x, c(0, 30, 600))
+  expect_equal(max.col(t(probabilities)) - 1, x)
 })
 
 test_that("out-of-bag predictions are honest, and the same on one thread as on two", {
   withr::local_seed(6)
   x <- matrix(rnorm(1800), 600)
   noise <- new_table(cbind(x, rbinom(600, 1, 0.5)), c(0, 0, 0, 2))
-  shares <- forest_predictions(noise, new_run(1, threads = 1))
-  expect_equal(colSums(shares), rep(1, 600), tolerance = 1e-6)
-  expect_lt(abs(cor(shares[2, ], noise$values[, 4])), 0.15)
-  expect_identical(forest_predictions(noise, new_run(1, threads = 2)), shares)
+  probabilities <- forest_predictions(noise, new_run(1, threads = 1))
+  expect_equal(colSums(probabilities), rep(1, 600), tolerance = 1e-6)
+  expect_lt(abs(cor(probabilities[2, ], noise$values[, 4])), 0.15)
+  expect_identical(forest_predictions(noise, new_run(1, threads = 2)), probabilities)
   signal <- x[, 1] * x[, 2]
-  fitted <- forest_predictions(new_table(cbind(x, signal)), new_run(1), candidates = 2)
+  fitted <- forest_predictions(new_table(cbind(x, signal)), new_run(1), mtry = 2)
   expect_gt(cor(fitted[1, ], signal), 0.85)
 })

@@ -29,14 +29,15 @@ class ChunkedFills {
       return rows;
     }
 
-    // Fills the column's next missing cell. `shares` is read if shares were asked for.
-    void put(int column, double value, const float* shares = nullptr) {
+    // Fills the column's next missing cell. `probabilities` is read if probabilities were asked
+    // for.
+    void put(int column, double value, const float* probabilities = nullptr) {
       ColumnFills& fills = owner_.fills_[column];
       const int levels = owner_.table_.columns[column].levels;
       const std::size_t cell = cells_[column]++;
       fills.values[cell] = value;
-      if (shares == nullptr || fills.shares.empty()) return;
-      std::copy_n(shares, levels, &fills.shares[cell * levels]);
+      if (probabilities == nullptr || fills.probabilities.empty()) return;
+      std::copy_n(probabilities, levels, &fills.probabilities[cell * levels]);
     }
 
    private:
@@ -45,7 +46,7 @@ class ChunkedFills {
     std::vector<int>& cells_;
   };
 
-  ChunkedFills(const Table& table, bool shares)
+  ChunkedFills(const Table& table, bool probabilities)
       : table_(table),
         fills_(table.width()),
         cells_above_((table.rows + chunk_rows - 1) / chunk_rows, std::vector<int>(table.width())) {
@@ -56,8 +57,9 @@ class ChunkedFills {
         cells += is_missing(table.at(row, column)) ? 1 : 0;
       }
       fills_[column].values.resize(cells);
-      if (!shares) continue;
-      fills_[column].shares.resize(static_cast<std::size_t>(cells) * table.columns[column].levels);
+      if (!probabilities) continue;
+      fills_[column].probabilities.resize(static_cast<std::size_t>(cells) *
+                                          table.columns[column].levels);
     }
   }
 

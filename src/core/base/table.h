@@ -44,7 +44,7 @@ struct Table {
 struct ColumnFills {
   std::vector<double> values;
   // For a categorical column, when asked for: the probability of each level, cell after cell.
-  std::vector<float> shares;
+  std::vector<float> probabilities;
 };
 
 // One entry a column of the table.

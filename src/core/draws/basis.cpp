@@ -101,10 +101,11 @@ Basis Basis::without(int column) const {
   return rest;
 }
 
-void Basis::mark(Views& views) const {
+void Basis::mark(Transforms& transforms) const {
   for (const Feature& feature : features) {
-    views.scales[feature.first.column] |= 1U << feature.first.scale;
-    if (feature.is_product()) views.scales[feature.second.column] |= 1U << feature.second.scale;
+    transforms.scales[feature.first.column] |= 1U << feature.first.scale;
+    if (feature.is_product())
+      transforms.scales[feature.second.column] |= 1U << feature.second.scale;
   }
 }
 

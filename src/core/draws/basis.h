@@ -60,7 +60,7 @@ struct Basis {
   // Feature i is the layout's term i. `spare` more numeric terms follow, for the caller to fill.
   Layout layout(const Table& table, int spare = 0) const;
   Basis without(int column) const;
-  void mark(Views& views) const;
+  void mark(Transforms& transforms) const;
 };
 
 Design make_design(const Basis& basis, const Layout& layout, const ScaledChain& state,

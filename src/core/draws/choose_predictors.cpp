@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/base/indices.h"
-#include "core/regress/screen.h"
+#include "core/stats/screen.h"
 
 namespace infill {
 namespace {

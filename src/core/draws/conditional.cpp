@@ -41,14 +41,14 @@ void draw_response(const Formula& response, const ScaledChain& state, Regression
 
 }  // namespace
 
-void Conditional::mark(Views& views) const {
-  views.bins = views.bins || noise.source == DonorSource::leaf;
-  views.scales[formula.column] |= 1U << formula.scale;
-  formula.basis.mark(views);
-  for (const Atom& atom : strata) views.scales[atom.column] |= 1U << atom.scale;
+void Conditional::mark(Transforms& transforms) const {
+  transforms.bins = transforms.bins || noise.source == DonorSource::leaf;
+  transforms.scales[formula.column] |= 1U << formula.scale;
+  formula.basis.mark(transforms);
+  for (const Atom& atom : strata) transforms.scales[atom.column] |= 1U << atom.scale;
   if (!response) return;
-  views.scales[response->column] |= 1U << response->scale;
-  response->basis.mark(views);
+  transforms.scales[response->column] |= 1U << response->scale;
+  response->basis.mark(transforms);
 }
 
 void draw_parameters(const Conditional& conditional, const ScaledChain& state,

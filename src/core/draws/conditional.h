@@ -59,7 +59,7 @@ struct Conditional {
     return formula.family == Family::linear ? noise.source != DonorSource::none
                                             : noise.source == DonorSource::leaf;
   }
-  void mark(Views& views) const;
+  void mark(Transforms& transforms) const;
 };
 
 // One draw of everything that a conditional leaves open.

@@ -74,7 +74,7 @@ Forest grow_donor_trees(const Conditional& conditional, const std::vector<int>& 
   const TreeInputs inputs(forest, conditional.mean_bins, state, rows, means);
   TreeOptions tree;
   tree.min_leaf = least_leaf;
-  tree.candidates =
+  tree.mtry =
       std::min(static_cast<int>(std::ceil(candidate_share * static_cast<double>(columns.size()))),
                most_candidates);
   Grower grower(inputs.predictors(), target, tree);

@@ -98,14 +98,14 @@ class Search {
 
 }  // namespace
 
-RowSpace::RowSpace(const Table& data, const Plan& plan, const Profiles& profiles,
+RowSpace::RowSpace(const Table& data, const ChainRows& chain_rows, const Profiles& profiles,
                    const std::vector<JointNormal>& normals, Context& context)
     : data_(data), context_(context) {
-  Views views{std::vector<unsigned>(data.width(), 1)};
-  for (const JointNormal& normal : normals) normal.basis.mark(views);
+  Transforms transforms{std::vector<unsigned>(data.width(), 1)};
+  for (const JointNormal& normal : normals) normal.basis.mark(transforms);
   const RowTerms terms;
   Random random(0);
-  ScaledChain state(data, plan, profiles, terms, views, random, context);
+  ScaledChain state(data, chain_rows, profiles, terms, transforms, random, context);
   for (const JointNormal& normal : normals) fill_from_normal(normal, RowFill::guess, state, random);
   for (int column = 0; column < data.width(); ++column) {
     std::vector<float>& own =

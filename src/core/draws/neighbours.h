@@ -22,7 +22,7 @@ using NeighbourTable = std::vector<Neighbour>;
 // No draw enters them, so one search serves all chains.
 class RowSpace {
  public:
-  RowSpace(const Table& data, const Plan& plan, const Profiles& profiles,
+  RowSpace(const Table& data, const ChainRows& chain_rows, const Profiles& profiles,
            const std::vector<JointNormal>& normals, Context& context);
 
   // For each of `rows` the nearest among `others`, without regard to column `ignored`.

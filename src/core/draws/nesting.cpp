@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/regress/twin_columns.h"
+#include "core/stats/collinear.h"
 
 namespace infill {
 

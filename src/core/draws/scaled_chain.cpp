@@ -7,10 +7,11 @@
 
 namespace infill {
 
-ScaledChain::ScaledChain(const Table& data, const Plan& plan, const Profiles& profiles,
-                         const RowTerms& terms, const Views& views, Random random, Context& context)
-    : plan_(plan),
-      chain_(data, plan, random),
+ScaledChain::ScaledChain(const Table& data, const ChainRows& chain_rows, const Profiles& profiles,
+                         const RowTerms& terms, const Transforms& transforms, Random random,
+                         Context& context)
+    : chain_rows_(chain_rows),
+      chain_(data, chain_rows, random),
       profiles_(profiles),
       terms_(terms),
       context_(context),
@@ -18,21 +19,21 @@ ScaledChain::ScaledChain(const Table& data, const Plan& plan, const Profiles& pr
       weights_(data.rows) {
   context.parallel_for(data.width(), [&](int column, int /*worker*/) {
     for (int scale = 0; scale < most_scales; ++scale) {
-      if (((views.scales[column] >> scale) & 1U) == 0) continue;
+      if (((transforms.scales[column] >> scale) & 1U) == 0) continue;
       values_[column][scale].resize(padded(data.rows));
     }
-    rescale(column, plan[column].fit);
+    rescale(column, chain_rows[column].fit);
   });
   for (int row = 0; row < data.rows; ++row) weights_[row] = terms.weight_of(row);
-  if (!views.bins) return;
+  if (!transforms.bins) return;
   std::vector<Binning> binnings;
   for (const Profile& profile : profiles) binnings.push_back(profile.binning);
   binned_.emplace(data, std::move(binnings), context);
 }
 
 ScaledChain::ScaledChain(const ScaledChain& unfilled, Random random)
-    : plan_(unfilled.plan_),
-      chain_(unfilled.chain_.data(), plan_, random),
+    : chain_rows_(unfilled.chain_rows_),
+      chain_(unfilled.chain_.data(), chain_rows_, random),
       profiles_(unfilled.profiles_),
       terms_(unfilled.terms_),
       context_(unfilled.context_),

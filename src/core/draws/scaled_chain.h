@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/draws/profile.h"
-#include "core/impute/chain.h"
+#include "core/stats/chain.h"
 
 namespace infill {
 
@@ -21,7 +21,7 @@ struct RowTerms {
 };
 
 // The forms in which models read a table: for each column a bit for each scale, and bins for trees.
-struct Views {
+struct Transforms {
   std::vector<unsigned> scales;
   bool bins = false;
 };
@@ -29,9 +29,9 @@ struct Views {
 // A chain, with its table on the scales that models read. A category's one scale is its code.
 class ScaledChain {
  public:
-  // All but `views` and `random` must outlive this.
-  ScaledChain(const Table& data, const Plan& plan, const Profiles& profiles, const RowTerms& terms,
-              const Views& views, Random random, Context& context);
+  // All but `transforms` and `random` must outlive this.
+  ScaledChain(const Table& data, const ChainRows& chain_rows, const Profiles& profiles,
+              const RowTerms& terms, const Transforms& transforms, Random random, Context& context);
   // Another chain on the table of `unfilled`, which spares scaling it again.
   ScaledChain(const ScaledChain& unfilled, Random random);
 
@@ -64,7 +64,7 @@ class ScaledChain {
  private:
   void rescale(int column, const std::vector<int>& rows);
 
-  const Plan& plan_;
+  const ChainRows& chain_rows_;
   Chain chain_;
   const Profiles& profiles_;
   const RowTerms& terms_;

@@ -31,7 +31,7 @@ struct MatchingResult {
   bool diverged = false;
 };
 
-// Sets each missing cell to its column's observed mean or shares, plus noise.
+// Sets each missing cell to its column's observed mean or probabilities, plus noise.
 void start_at_means(const Table& table, Points& points, Random random);
 
 MatchingResult match(Points& points, Flow& flow, const MatchingOptions& options, Random random,

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/base/simplex.h"
+#include "core/stats/simplex.h"
 
 namespace infill {
 
@@ -14,13 +14,13 @@ int feature_count(const Table& table) {
 
 Points::Points(const Table& table) : features_(feature_count(table)), gap_starts_{0} {
   values.resize(static_cast<std::size_t>(table.rows) * features_);
-  std::vector<int> slots(table.width());
+  std::vector<int> positions(table.width());
   for (int row = 0; row < table.rows; ++row) {
     for (int column = 0, first = 0; column < table.width(); ++column) {
       const int levels = table.columns[column].levels;
       const double value = table.at(row, column);
       if (is_missing(value)) {
-        gaps_.push_back({column, first, levels, slots[column]++});
+        gaps_.push_back({column, first, levels, positions[column]++});
       } else if (levels > 0) {
         point(row)[first + static_cast<int>(value)] = 1;
       } else {
@@ -39,20 +39,20 @@ void Points::set_gaps(const Fills& fills) {
       const ColumnFills& column = fills[gap.column];
       float* cell = point(row) + gap.first;
       if (gap.levels == 0) {
-        *cell = static_cast<float>(column.values[gap.slot]);
-      } else if (column.shares.empty()) {
+        *cell = static_cast<float>(column.values[gap.position]);
+      } else if (column.probabilities.empty()) {
         for (int level = 0; level < gap.levels; ++level) {
-          cell[level] = column.values[gap.slot] == level ? 1 : 0;
+          cell[level] = column.values[gap.position] == level ? 1 : 0;
         }
       } else {
-        std::copy_n(&column.shares[static_cast<std::size_t>(gap.slot) * gap.levels], gap.levels,
-                    cell);
+        std::copy_n(&column.probabilities[static_cast<std::size_t>(gap.position) * gap.levels],
+                    gap.levels, cell);
       }
     }
   }
 }
 
-Fills Points::fills(const Table& table, bool with_shares) const {
+Fills Points::fills(const Table& table, bool with_probabilities) const {
   Fills fills(table.width());
   for (int row = 0; row < count(); ++row) {
     for (const Gap& gap : gaps(row)) {
@@ -60,7 +60,7 @@ Fills Points::fills(const Table& table, bool with_shares) const {
       const float* cell = point(row) + gap.first;
       const float* end = cell + gap.levels;
       column.values.push_back(gap.levels == 0 ? *cell : std::max_element(cell, end) - cell);
-      if (with_shares) column.shares.insert(column.shares.end(), cell, end);
+      if (with_probabilities) column.probabilities.insert(column.probabilities.end(), cell, end);
     }
   }
   return fills;

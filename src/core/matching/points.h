@@ -15,8 +15,8 @@ namespace infill {
 struct Gap {
   int column;
   int first;
-  int levels;  // 0 for a numeric cell
-  int slot;    // where the cell is among its column's fills
+  int levels;    // 0 for a numeric cell
+  int position;  // where the cell is among its column's fills
 
   int end() const { return first + (levels > 0 ? levels : 1); }
 };
@@ -38,10 +38,10 @@ class Points {
     return {gaps_.data() + gap_starts_[row], gap_starts_[row + 1] - gap_starts_[row]};
   }
 
-  // A category takes its shares, or the vertex of its value if it has none.
+  // A category takes its probabilities, or the vertex of its value if it has none.
   void set_gaps(const Fills& fills);
   // A category is read out as its largest share.
-  Fills fills(const Table& table, bool with_shares) const;
+  Fills fills(const Table& table, bool with_probabilities) const;
 
   // Copies these rows into the columns of a batch.
   void gather(const int* rows, MatrixView batch) const;

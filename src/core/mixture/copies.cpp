@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "core/mixture/bank.h"
+#include "core/mixture/mixture.h"
 
 namespace infill {
 namespace {
 
-// Sums over the rows in which two slots are both observed.
+// Sums over the rows in which two features are both observed.
 struct PairSums {
   double count = 0;
   double first = 0;
@@ -25,7 +25,7 @@ struct PairSums {
     products += one * two;
   }
 
-  // The share of either slot's variance that the other leaves unexplained.
+  // The share of either feature's variance that the other leaves unexplained.
   double unexplained() const {
     constexpr double fewest_rows = 6;
     const double spreads =
@@ -38,23 +38,24 @@ struct PairSums {
 
 }  // namespace
 
-std::vector<float> copy_discounts(const Rows& rows, int slots) {
+std::vector<float> copy_discounts(const Rows& rows, int features) {
   constexpr int enough_rows = 500;
-  std::vector<PairSums> pairs(triangle(slots));
+  std::vector<PairSums> pairs(triangle(features));
   for (int index = 0; index < rows.count(); index += 1 + rows.count() / enough_rows) {
     const Row row = rows[index];
     for (int one = 1; one < row.observed; ++one) {
-      const int slot = row.order[one];
+      const int feature = row.order[one];
       for (int two = 0; two < one; ++two) {
-        pairs[triangle(slot) + row.order[two]].add(row.values[slot], row.values[row.order[two]]);
+        pairs[triangle(feature) + row.order[two]].add(row.values[feature],
+                                                      row.values[row.order[two]]);
       }
     }
   }
-  std::vector<float> discounts(slots, 1.0F);
-  for (int slot = 1; slot < slots; ++slot) {
-    for (int other = 0; other < slot; ++other) {
-      const double discount = std::max(20 * pairs[triangle(slot) + other].unexplained(), 0.005);
-      for (const int own : {slot, other}) {
+  std::vector<float> discounts(features, 1.0F);
+  for (int feature = 1; feature < features; ++feature) {
+    for (int other = 0; other < feature; ++other) {
+      const double discount = std::max(20 * pairs[triangle(feature) + other].unexplained(), 0.005);
+      for (const int own : {feature, other}) {
         discounts[own] = std::min(discounts[own], static_cast<float>(discount));
       }
     }

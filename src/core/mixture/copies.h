@@ -2,12 +2,12 @@
 
 #include <vector>
 
-#include "core/mixture/view.h"
+#include "core/mixture/encoding.h"
 
 namespace infill {
 
-// For each slot, the share of the ridge that it should get: 1, or less the nearer it is to being a
-// copy of another. The ridge that tames a short table would otherwise blur its copies too.
-std::vector<float> copy_discounts(const Rows& rows, int slots);
+// For each feature, the share of the ridge that it should get: 1, or less the nearer it is to being
+// a copy of another. The ridge that tames a short table would otherwise blur its copies too.
+std::vector<float> copy_discounts(const Rows& rows, int features);
 
 }  // namespace infill

@@ -12,22 +12,26 @@ namespace {
 // Halves groups of points along the line between the centres that 2-means finds in a sample.
 class Splitter {
  public:
-  Splitter(const View& view, const Rows& rows, const std::vector<int>& chosen, Random& random)
+  Splitter(const MixtureEncoding& encoding, const Rows& rows, const std::vector<int>& chosen,
+           Random& random)
       : random_(random), items_(chosen.size()), groups_(chosen.size()) {
-    // Random weights on the slots and random places for the tally levels make each start differ.
-    std::vector<float> weights(view.slots);
+    // Random weights on the features and random places for the multinomial levels make each start
+    // differ.
+    std::vector<float> weights(encoding.features);
     for (float& weight : weights) weight = static_cast<float>(random.uniform());
-    std::vector<float> places(view.tally_levels);
+    std::vector<float> places(encoding.multinomial_levels);
     for (float& place : places) place = static_cast<float>(0.6 * random.normal());
-    width_ = view.slots + rows[0].tallies;
+    width_ = encoding.features + rows[0].multinomials;
     points_.reserve(chosen.size() * width_);
     for (std::size_t index = 0; index < chosen.size(); ++index) {
       const Row row = rows[chosen[index]];
-      for (int slot = 0; slot < view.slots; ++slot) {
-        points_.push_back(row.values[slot] * weights[slot]);
+      for (int feature = 0; feature < encoding.features; ++feature) {
+        points_.push_back(row.values[feature] * weights[feature]);
       }
-      for (int tally = 0; tally < row.tallies; ++tally) {
-        points_.push_back(row.tally_levels[tally] < 0 ? 0 : places[row.tally_levels[tally]]);
+      for (int multinomial = 0; multinomial < row.multinomials; ++multinomial) {
+        points_.push_back(row.multinomial_levels[multinomial] < 0
+                              ? 0
+                              : places[row.multinomial_levels[multinomial]]);
       }
       items_[index].second = static_cast<int>(index);
     }
@@ -109,10 +113,10 @@ class Splitter {
 
 }  // namespace
 
-std::vector<int> partition_rows(const View& view, const Rows& rows, const std::vector<int>& chosen,
-                                int groups, Random& random) {
+std::vector<int> partition_rows(const MixtureEncoding& encoding, const Rows& rows,
+                                const std::vector<int>& chosen, int groups, Random& random) {
   if (groups == 1) return std::vector<int>(chosen.size(), 0);
-  return Splitter(view, rows, chosen, random).run(groups);
+  return Splitter(encoding, rows, chosen, random).run(groups);
 }
 
 }  // namespace infill

@@ -5,28 +5,29 @@
 #include <cstddef>
 #include <numeric>
 
-#include "core/mixture/bank.h"
+#include "core/mixture/mixture.h"
 #include "core/regress/algebra.h"
 
 namespace infill {
 namespace {
 
 constexpr std::size_t most_rows = 5000;
-// The penalties that compete, in rows, for slots of variance 1.
+// The penalties that compete, in rows, for features of variance 1.
 constexpr double penalties[] = {0.003, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1e3, 1e4};
 
-// The means of all slots over some rows, and the sums of products of their deviations.
+// The means of all features over some rows, and the sums of products of their deviations.
 struct Moments {
-  Moments(const Rows& filled, const std::vector<int>& rows, int slots)
-      : count(static_cast<double>(rows.size())), means(slots), products(slots) {
+  Moments(const Rows& filled, const std::vector<int>& rows, int features)
+      : count(static_cast<double>(rows.size())), means(features), products(features) {
     for (const int row : rows) {
-      for (int slot = 0; slot < slots; ++slot) means[slot] += filled[row].values[slot] / count;
+      for (int feature = 0; feature < features; ++feature)
+        means[feature] += filled[row].values[feature] / count;
     }
-    std::vector<double> deviations(slots);
+    std::vector<double> deviations(features);
     for (const int row : rows) {
-      for (int slot = 0; slot < slots; ++slot) {
-        deviations[slot] = filled[row].values[slot] - means[slot];
-        add_scaled(deviations.data(), deviations[slot], slot + 1, products.row(slot));
+      for (int feature = 0; feature < features; ++feature) {
+        deviations[feature] = filled[row].values[feature] - means[feature];
+        add_scaled(deviations.data(), deviations[feature], feature + 1, products.row(feature));
       }
     }
   }
@@ -37,7 +38,7 @@ struct Moments {
 };
 
 struct Ridge {
-  std::vector<double> slopes;  // by slot; 0 for one that is no predictor
+  std::vector<double> slopes;  // by feature; 0 for one that is no predictor
   double variance;             // of the noise
   double log_evidence;         // up to a constant
 };
@@ -46,9 +47,9 @@ Ridge fit_ridge(const Moments& moments, const std::vector<int>& predictors, int 
                 double penalty, Context& context) {
   SymmetricMatrix penalised = moments.products;
   std::vector<double> with_target(moments.means.size());
-  for (const int slot : predictors) {
-    penalised.at(slot, slot) += penalty;
-    with_target[slot] = moments.products.at(slot, target);
+  for (const int feature : predictors) {
+    penalised.at(feature, feature) += penalty;
+    with_target[feature] = moments.products.at(feature, target);
   }
   const Cholesky factor(penalised, predictors, std::vector<double>(with_target.size()), context);
   Ridge ridge{factor.solve(with_target), 0, 0};
@@ -81,11 +82,12 @@ std::vector<int> evenly_thinned(const std::vector<int>& rows) {
   return kept;
 }
 
-// The slots of the common columns, and of the rare ones before `rare[place]` that most of its rows
-// observe. The fills of any other rare column only repeat the common ones.
-std::vector<int> predictor_slots(const Table& table, const View& view, const std::vector<int>& rare,
-                                 std::size_t place, const std::vector<int>& rows) {
-  std::vector<int> slots;
+// The features of the common columns, and of the rare ones before `rare[place]` that most of its
+// rows observe. The fills of any other rare column only repeat the common ones.
+std::vector<int> predictor_features(const Table& table, const MixtureEncoding& encoding,
+                                    const std::vector<int>& rare, std::size_t place,
+                                    const std::vector<int>& rows) {
+  std::vector<int> features;
   for (int column = 0; column < table.width(); ++column) {
     const std::size_t own_place = std::find(rare.begin(), rare.end(), column) - rare.begin();
     if (own_place < rare.size()) {
@@ -93,14 +95,15 @@ std::vector<int> predictor_slots(const Table& table, const View& view, const std
           rows.begin(), rows.end(), [&](int row) { return is_missing(table.at(row, column)); });
       if (own_place >= place || 2 * gaps > rows.size()) continue;
     }
-    const ViewColumn& own = view.columns[column];
-    for (int slot = 0; slot < own.slots; ++slot) slots.push_back(own.first_slot + slot);
+    const EncodedColumn& own = encoding.columns[column];
+    for (int feature = 0; feature < own.features; ++feature)
+      features.push_back(own.first_feature + feature);
   }
-  return slots;
+  return features;
 }
 
-void fill_slot(int target, const Ridge& ridge, const std::vector<double>& means,
-               const std::vector<int>& gaps, Rows& filled) {
+void fill_feature(int target, const Ridge& ridge, const std::vector<double>& means,
+                  const std::vector<int>& gaps, Rows& filled) {
   const double intercept =
       means[target] - std::inner_product(means.begin(), means.end(), ridge.slopes.begin(), 0.0);
   for (const int row : gaps) {
@@ -113,13 +116,13 @@ void fill_slot(int target, const Ridge& ridge, const std::vector<double>& means,
 // A fill lacks its own noise, and through its slopes that which its predictors' fills lack.
 void add_lacking_noise(int target, const Ridge& ridge, double gap_share,
                        std::vector<float>& lacking) {
-  const auto slots = static_cast<int>(ridge.slopes.size());
+  const auto features = static_cast<int>(ridge.slopes.size());
   double variance = gap_share * ridge.variance;
-  for (int other = 0; other < slots; ++other) {
+  for (int other = 0; other < features; ++other) {
     if (other == target) continue;
     double covariance = 0;
-    for (int slot = 0; slot < slots; ++slot) {
-      covariance += ridge.slopes[slot] * lacking[symmetric_index(slot, other)];
+    for (int feature = 0; feature < features; ++feature) {
+      covariance += ridge.slopes[feature] * lacking[symmetric_index(feature, other)];
     }
     lacking[symmetric_index(target, other)] = static_cast<float>(covariance);
     variance += ridge.slopes[other] * covariance;
@@ -130,21 +133,23 @@ void add_lacking_noise(int target, const Ridge& ridge, double gap_share,
 }  // namespace
 
 std::vector<float> regress_rare_columns(const Table& table, const std::vector<int>& rare,
-                                        const View& view, Rows& filled, Context& context) {
-  std::vector<float> lacking(triangle(view.slots));
+                                        const MixtureEncoding& encoding, Rows& filled,
+                                        Context& context) {
+  std::vector<float> lacking(triangle(encoding.features));
   for (std::size_t place = 0; place < rare.size(); ++place) {
     context.check();
-    const ViewColumn& column = view.columns[rare[place]];
+    const EncodedColumn& column = encoding.columns[rare[place]];
     const std::vector<int> rows = evenly_thinned(table.observed_rows(rare[place]));
-    if (rows.empty() || column.is_tally()) continue;
+    if (rows.empty() || column.is_multinomial()) continue;
     const std::vector<int> gaps = table.missing_rows(rare[place]);
-    const Moments moments(filled, rows, view.slots);
-    std::vector<int> predictors = predictor_slots(table, view, rare, place, rows);
-    for (int slot = column.first_slot; slot < column.first_slot + column.slots; ++slot) {
-      const Ridge ridge = likeliest_ridge(moments, predictors, slot, context);
-      fill_slot(slot, ridge, moments.means, gaps, filled);
-      add_lacking_noise(slot, ridge, static_cast<double>(gaps.size()) / table.rows, lacking);
-      predictors.push_back(slot);
+    const Moments moments(filled, rows, encoding.features);
+    std::vector<int> predictors = predictor_features(table, encoding, rare, place, rows);
+    for (int feature = column.first_feature; feature < column.first_feature + column.features;
+         ++feature) {
+      const Ridge ridge = likeliest_ridge(moments, predictors, feature, context);
+      fill_feature(feature, ridge, moments.means, gaps, filled);
+      add_lacking_noise(feature, ridge, static_cast<double>(gaps.size()) / table.rows, lacking);
+      predictors.push_back(feature);
     }
   }
   return lacking;

@@ -7,40 +7,40 @@
 #include <utility>
 
 #include "core/base/indices.h"
-#include "core/mixture/bank.h"
 #include "core/mixture/borrow.h"
 #include "core/mixture/copies.h"
+#include "core/mixture/mixture.h"
 #include "core/mixture/partition.h"
 #include "core/mixture/rare_columns.h"
-#include "core/mixture/stored_bank.h"
+#include "core/mixture/stored_mixture.h"
 
 namespace infill {
 namespace {
 
-// A table in one view, with what one Gaussian makes of it.
+// A table in one encoding, with what one Gaussian makes of it.
 struct Start {
   Start(const Table& table, const StartOptions& options)
-      : view(make_view(table, options.view)),
-        rows(view, table.rows),
-        filled(view, 0),
-        covariance(triangle(view.slots), 0.0F) {
+      : encoding(make_encoding(table, options.encoding)),
+        rows(encoding, table.rows),
+        filled(encoding, 0),
+        covariance(triangle(encoding.features), 0.0F) {
     for (int row = 0; row < table.rows; ++row) rows.set(row, table, row);
-    ridge_shares = copy_discounts(rows, view.slots);
+    ridge_discounts = copy_discounts(rows, encoding.features);
     filled = rows;
     for (int row = 0; row < table.rows; ++row) filled.complete(row);
   }
 
-  View view;
+  MixtureEncoding encoding;
   Rows rows;
   Rows filled;
   std::vector<float> covariance;
-  std::vector<float> ridge_shares;
+  std::vector<float> ridge_discounts;
   std::vector<float> lacking;  // the covariance that the fills of rare columns lack, if any
 };
 
-// A run of rows with sums of its own, so that threads can share the training of one bank.
+// A run of rows with sums of its own, so that threads can share the training of one mixture.
 struct Shard {
-  explicit Shard(const BankShape& shape)
+  explicit Shard(const MixtureShape& shape)
       : posterior(shape),
         statistics(static_cast<std::size_t>(shape.blocks()) * shape.statistic_entries()) {
     // Leaving out more blocks than a prediction does saves a third of the time, and no accuracy.
@@ -53,13 +53,13 @@ struct Shard {
 
 constexpr int shard_rows = 256;
 
-class BankTrainer {
+class MixtureTrainer {
  public:
-  // A bank that trains `alone` has the threads to itself.
-  BankTrainer(const Start& start, const BankOptions& options, bool alone, Random random,
-              Context& context)
+  // A mixture that trains `alone` has the threads to itself.
+  MixtureTrainer(const Start& start, const MixtureOptions& options, bool alone, Random random,
+                 Context& context)
       : start_(start),
-        shape_{start.view.slots, start.view.tally_levels, options.components,
+        shape_{start.encoding.features, start.encoding.multinomial_levels, options.components,
                static_cast<float>(options.degrees)},
         sharpness_(static_cast<float>(options.sharpness)),
         parameters_(static_cast<std::size_t>(shape_.blocks()) * shape_.parameter_entries()),
@@ -72,14 +72,14 @@ class BankTrainer {
     begin_from_groups(random);
     bool drifting = false;
     for (int step = 0; step < (drifting ? options.most_steps : options.steps); ++step) {
-      const std::vector<Entry> means(parameters_.begin(), parameters_.begin() + shape_.slots);
+      const std::vector<Entry> means(parameters_.begin(), parameters_.begin() + shape_.features);
       // Rows drift between blocks, so look at all of them again now and then.
       constexpr int steps_between_searches = 10;
       if (step % steps_between_searches == 0) blocks_.assign(chosen_.size(), every_block);
       learn(step == options.steps - 1 ? Step::last : Step::middle,
             [&](int index, Posterior& posterior) {
               const Row row = start_.rows[chosen_[index]];
-              condition(training_bank(), row, blocks_[index], posterior);
+              condition(training_mixture(), row, blocks_[index], posterior);
               blocks_[index] = posterior.plausible;
               return row;
             });
@@ -87,11 +87,11 @@ class BankTrainer {
     }
   }
 
-  Bank bank() const { return {shape_, parameters_.data(), sharpness_}; }
+  Mixture mixture() const { return {shape_, parameters_.data(), sharpness_}; }
 
   // The lower triangle of the first component's covariance.
   std::vector<float> first_covariance() const {
-    std::vector<float> covariance(triangle(shape_.slots));
+    std::vector<float> covariance(triangle(shape_.features));
     for (std::size_t index = 0; index < covariance.size(); ++index) {
       covariance[index] = covariances_[index].lane[0];
     }
@@ -101,7 +101,7 @@ class BankTrainer {
  private:
   enum class Step { first, middle, last };
 
-  Bank training_bank() const {
+  Mixture training_mixture() const {
     return {shape_, parameters_.data(), sharpness_, covariances_.data()};
   }
   int row_count() const { return static_cast<int>(chosen_.size()); }
@@ -114,17 +114,17 @@ class BankTrainer {
                        });
   }
 
-  void set_prior(const BankOptions& options) {
+  void set_prior(const MixtureOptions& options) {
     prior_ = {start_.covariance, static_cast<float>(options.prior_rows),
-              static_cast<float>(options.tally_rows)};
+              static_cast<float>(options.dirichlet_rows)};
     for (float& entry : prior_.covariance) entry *= static_cast<float>(options.prior_scale);
-    for (int slot = 0; slot < shape_.slots; ++slot) {
-      prior_.covariance[triangle(slot) + slot] +=
-          static_cast<float>(options.ridge) * start_.ridge_shares[slot];
+    for (int feature = 0; feature < shape_.features; ++feature) {
+      prior_.covariance[triangle(feature) + feature] +=
+          static_cast<float>(options.ridge) * start_.ridge_discounts[feature];
     }
   }
 
-  void choose_rows(const BankOptions& options, Random& random) {
+  void choose_rows(const MixtureOptions& options, Random& random) {
     chosen_ = first_numbers(start_.rows.count());
     if (options.rows < start_.rows.count()) {
       random.sample_to_front(chosen_, options.rows);
@@ -134,10 +134,11 @@ class BankTrainer {
 
   // The first step, on filled rows that each belong to one component of each mixture.
   void begin_from_groups(const Random& random) {
-    std::vector<std::vector<int>> groups(shape_.mixtures());
-    context_.parallel_for(shape_.mixtures(), [&](int mixture, int /*worker*/) {
-      Random own = random.stream(mixture);
-      groups[mixture] = partition_rows(start_.view, start_.filled, chosen_, shape_.components, own);
+    std::vector<std::vector<int>> groups(shape_.starts());
+    context_.parallel_for(shape_.starts(), [&](int start, int /*worker*/) {
+      Random own = random.stream(start);
+      groups[start] =
+          partition_rows(start_.encoding, start_.filled, chosen_, shape_.components, own);
     });
     // Visiting rows group by group keeps their blocks in the cache.
     std::vector<int> order = first_numbers(row_count());
@@ -149,14 +150,14 @@ class BankTrainer {
       const Row row = start_.filled[chosen_[index]];
       const int block = groups[0][order[index]] / block_lanes;
       Entry& responsibilities = posterior.responsibilities[block] = {};
-      for (int mixture = 0; mixture < shape_.mixtures(); ++mixture) {
-        const int component = mixture * shape_.components + groups[mixture][order[index]];
+      for (int start = 0; start < shape_.starts(); ++start) {
+        const int component = start * shape_.components + groups[start][order[index]];
         responsibilities.lane[component % block_lanes] = 1;
       }
       posterior.active = BlockSet{1} << block;
-      std::fill_n(posterior.distances[block].lane, block_lanes, shape_.slots);
-      for (int slot = 0; slot < shape_.slots; ++slot) {
-        std::fill_n(posterior.work_of(block)[slot].lane, block_lanes, row.values[slot]);
+      std::fill_n(posterior.distances[block].lane, block_lanes, shape_.features);
+      for (int feature = 0; feature < shape_.features; ++feature) {
+        std::fill_n(posterior.work_of(block)[feature].lane, block_lanes, row.values[feature]);
       }
       return row;
     });
@@ -172,14 +173,15 @@ class BankTrainer {
       for (int index = task * size; index < std::min((task + 1) * size, row_count()); ++index) {
         if (index % shard_rows == 0) context_.check();
         const Row row = weigh(index, shard.posterior);
-        accumulate(training_bank(), row, shard.posterior, shard.statistics.data());
+        accumulate(training_mixture(), row, shard.posterior, shard.statistics.data());
       }
     });
     AlignedVector<Entry>& total = shards_.front().statistics;
     for (int task = 1; task < count; ++task) move_sums(shards_[task].statistics, total);
     if (step == Step::first) add_lacking_scatter(total.data());
-    if (step == Step::last) borrow_tallies(bank(), start_.view, start_.filled, total.data());
-    update(shape_, prior_, start_.view, total.data(), parameters_.data(), covariances_.data());
+    if (step == Step::last)
+      borrow_multinomials(mixture(), start_.encoding, start_.filled, total.data());
+    update(shape_, prior_, start_.encoding, total.data(), parameters_.data(), covariances_.data());
   }
 
   // EM would be as slow to find the noise of a rare column as its slopes.
@@ -203,7 +205,7 @@ class BankTrainer {
   }
 
   const Start& start_;
-  BankShape shape_;
+  MixtureShape shape_;
   float sharpness_;
   Prior prior_;
   AlignedVector<Entry> parameters_;
@@ -214,19 +216,19 @@ class BankTrainer {
   Context& context_;
 };
 
-// Takes the fills and the covariance of a bank of single Gaussians.
-void adopt_gaussian(const BankTrainer& gaussian, Start& start, Context& context) {
-  const Bank bank = gaussian.bank();
+// Takes the fills and the covariance of a mixture of single Gaussians.
+void adopt_gaussian(const MixtureTrainer& gaussian, Start& start, Context& context) {
+  const Mixture mixture = gaussian.mixture();
   const int count = start.rows.count();
   context.parallel_for((count + shard_rows - 1) / shard_rows, [&](int task, int /*worker*/) {
-    Posterior posterior(bank.shape);
+    Posterior posterior(mixture.shape);
     for (int index = task * shard_rows; index < std::min((task + 1) * shard_rows, count); ++index) {
       const Row row = start.rows[index];
-      condition(bank, row, every_block, posterior);
+      condition(mixture, row, every_block, posterior);
       float* values = start.filled.complete(index);
-      for (int position = row.observed; position < bank.shape.slots; ++position) {
-        const int slot = row.order[position];
-        values[slot] = bank.parameters[slot].lane[0] + posterior.work[position].lane[0];
+      for (int position = row.observed; position < mixture.shape.features; ++position) {
+        const int feature = row.order[position];
+        values[feature] = mixture.parameters[feature].lane[0] + posterior.work[position].lane[0];
       }
     }
   });
@@ -241,7 +243,7 @@ void start_rare_columns(const Table& table, const StartOptions& options, const R
   Table common = table;
   for (const int column : options.rare_columns) common.columns.at(column).values = blank.data();
   for (int row = 0; row < table.rows; ++row) start.rows.set(row, common, row);
-  adopt_gaussian(BankTrainer(start, options.common_gaussian, true, random, context), start,
+  adopt_gaussian(MixtureTrainer(start, options.common_gaussian, true, random, context), start,
                  context);
   for (int row = 0; row < table.rows; ++row) {
     start.rows.set(row, table, row);
@@ -252,34 +254,35 @@ void start_rare_columns(const Table& table, const StartOptions& options, const R
     }
   }
   start.lacking =
-      regress_rare_columns(table, options.rare_columns, start.view, start.filled, context);
+      regress_rare_columns(table, options.rare_columns, start.encoding, start.filled, context);
 }
 
 }  // namespace
 
-std::vector<Bytes> train_banks(const Table& table, const std::vector<StartOptions>& views,
-                               const std::vector<BankOptions>& banks, const Random& random,
-                               Context& context) {
-  context.expect(static_cast<double>(views.size() + banks.size()));
-  std::vector<std::unique_ptr<Start>> starts(views.size());
-  context.parallel_for(static_cast<int>(views.size()), [&](int view, int /*worker*/) {
-    starts[view] = std::make_unique<Start>(table, views[view]);
+std::vector<Bytes> train_mixtures(const Table& table, const std::vector<StartOptions>& encodings,
+                                  const std::vector<MixtureOptions>& mixtures, const Random& random,
+                                  Context& context) {
+  context.expect(static_cast<double>(encodings.size() + mixtures.size()));
+  std::vector<std::unique_ptr<Start>> starts(encodings.size());
+  context.parallel_for(static_cast<int>(encodings.size()), [&](int encoding, int /*worker*/) {
+    starts[encoding] = std::make_unique<Start>(table, encodings[encoding]);
   });
-  for (int view = 0; view < static_cast<int>(views.size()); ++view) {
-    if (!views[view].rare_columns.empty()) {
-      start_rare_columns(table, views[view], random.stream(~view), *starts[view], context);
+  for (int encoding = 0; encoding < static_cast<int>(encodings.size()); ++encoding) {
+    if (!encodings[encoding].rare_columns.empty()) {
+      start_rare_columns(table, encodings[encoding], random.stream(~encoding), *starts[encoding],
+                         context);
     }
-    const BankTrainer gaussian(*starts[view], views[view].gaussian, true, random.stream(~view),
-                               context);
-    adopt_gaussian(gaussian, *starts[view], context);
+    const MixtureTrainer gaussian(*starts[encoding], encodings[encoding].gaussian, true,
+                                  random.stream(~encoding), context);
+    adopt_gaussian(gaussian, *starts[encoding], context);
     context.advance();
   }
-  std::vector<Bytes> stored(banks.size());
-  context.parallel_for(static_cast<int>(banks.size()), [&](int index, int /*worker*/) {
-    const Start& start = *starts.at(banks[index].view);
-    const BankTrainer trainer(start, banks[index], banks.size() == 1, random.stream(index),
-                              context);
-    stored[index] = store_bank(start.view, trainer.bank());
+  std::vector<Bytes> stored(mixtures.size());
+  context.parallel_for(static_cast<int>(mixtures.size()), [&](int index, int /*worker*/) {
+    const Start& start = *starts.at(mixtures[index].encoding);
+    const MixtureTrainer trainer(start, mixtures[index], mixtures.size() == 1, random.stream(index),
+                                 context);
+    stored[index] = store_mixture(start.encoding, trainer.mixture());
     context.advance();
   });
   return stored;

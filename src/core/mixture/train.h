@@ -6,12 +6,12 @@
 #include "core/base/context.h"
 #include "core/base/random.h"
 #include "core/base/table.h"
-#include "core/mixture/view.h"
+#include "core/mixture/encoding.h"
 
 namespace infill {
 
-struct BankOptions {
-  int view = 0;           // which of the StartOptions
+struct MixtureOptions {
+  int encoding = 0;       // which of the StartOptions
   int components = 1;     // in each mixture, a power of two
   int rows = 0;           // train on a sample of at most this many
   int steps = 0;          // of EM
@@ -22,21 +22,21 @@ struct BankOptions {
   // The prior's covariance is prior_scale times that of one Gaussian, plus ridge times identity.
   double prior_scale = 0;
   double ridge = 0;
-  double tally_rows = 0;  // more pulls each tally harder towards the column's frequencies
+  double dirichlet_rows = 0;  // more pulls each multinomial harder towards the column's frequencies
 };
 
 struct StartOptions {
-  ViewOptions view;
-  // The one Gaussian whose fills start the view's banks and whose covariance is their prior.
-  BankOptions gaussian;
+  EncodingOptions encoding;
+  // The one Gaussian whose fills start the encoding's mixtures and whose covariance is their prior.
+  MixtureOptions gaussian;
   // See regress_rare_columns(). `common_gaussian` first fills the other columns.
   std::vector<int> rare_columns = {};
-  BankOptions common_gaussian = {};
+  MixtureOptions common_gaussian = {};
 };
 
-// One stored bank for each of `banks`. Each holds its view, and stands alone.
-std::vector<Bytes> train_banks(const Table& table, const std::vector<StartOptions>& views,
-                               const std::vector<BankOptions>& banks, const Random& random,
-                               Context& context);
+// One stored mixture for each of `mixtures`. Each holds its encoding, and stands alone.
+std::vector<Bytes> train_mixtures(const Table& table, const std::vector<StartOptions>& encodings,
+                                  const std::vector<MixtureOptions>& mixtures, const Random& random,
+                                  Context& context);
 
 }  // namespace infill

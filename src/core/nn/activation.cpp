@@ -1,6 +1,6 @@
 #include "core/nn/activation.h"
 
-#define INFILL_KERNELS "core/simd/activation_kernels.h"
+#define INFILL_KERNELS "core/nn/activation_kernels.h"
 #include "core/simd/for_each_target.h"
 
 namespace infill {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#define INFILL_KERNELS "core/simd/layer_kernels.h"
+#define INFILL_KERNELS "core/nn/layer_kernels.h"
 #include "core/simd/for_each_target.h"
 
 namespace infill {

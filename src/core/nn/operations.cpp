@@ -4,7 +4,7 @@
 
 #include "core/nn/activation.h"
 
-#define INFILL_KERNELS "core/simd/operation_kernels.h"
+#define INFILL_KERNELS "core/nn/operation_kernels.h"
 #include "core/simd/for_each_target.h"
 
 namespace infill {
@@ -40,12 +40,12 @@ void leak_and_drop(float rate, Random& random, MatrixView values, MatrixView slo
   multiply_each(slopes, values);
 }
 
-void softmax(MatrixView logits, float temperature, MatrixView shares, const float* offsets) {
-  INFILL_DISPATCH(softmax_forward)(logits, 1 / temperature, offsets, shares);
+void softmax(MatrixView logits, float temperature, MatrixView probabilities, const float* offsets) {
+  INFILL_DISPATCH(softmax_forward)(logits, 1 / temperature, offsets, probabilities);
 }
 
-void chain_softmax(MatrixView shares, float temperature, MatrixView gradient) {
-  INFILL_DISPATCH(softmax_backward)(shares, 1 / temperature, gradient);
+void chain_softmax(MatrixView probabilities, float temperature, MatrixView gradient) {
+  INFILL_DISPATCH(softmax_backward)(probabilities, 1 / temperature, gradient);
 }
 
 int largest_row(MatrixView values, int column) {

@@ -24,12 +24,12 @@ void add_gumbel(Random& random, MatrixView values);
 // A leaky ReLU with dropout. `slopes` receives what each value was multiplied by.
 void leak_and_drop(float rate, Random& random, MatrixView values, MatrixView slopes);
 
-// Down each column, shares = softmax((logits + offsets) / temperature). `offsets` is null or has a
-// value for each row. The two views may be the same.
-void softmax(MatrixView logits, float temperature, MatrixView shares,
+// Down each column, probabilities = softmax((logits + offsets) / temperature). `offsets` is null or
+// has a value for each row. The two views may be the same.
+void softmax(MatrixView logits, float temperature, MatrixView probabilities,
              const float* offsets = nullptr);
-// Turns the gradient of the shares into that of the logits.
-void chain_softmax(MatrixView shares, float temperature, MatrixView gradient);
+// Turns the gradient of the probabilities into that of the logits.
+void chain_softmax(MatrixView probabilities, float temperature, MatrixView gradient);
 
 // The first row with the largest value in this column.
 int largest_row(MatrixView values, int column);

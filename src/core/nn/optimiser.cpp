@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#define INFILL_KERNELS "core/simd/optimiser_kernels.h"
+#define INFILL_KERNELS "core/nn/optimiser_kernels.h"
 #include "core/simd/for_each_target.h"
 
 namespace infill {

@@ -4,7 +4,7 @@
 
 #include "core/base/bytes.h"
 #include "core/regress/design.h"
-#include "core/regress/donors.h"
+#include "core/stats/donors.h"
 
 namespace infill {
 

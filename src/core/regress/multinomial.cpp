@@ -21,7 +21,7 @@ struct Entry {
 
 struct Softmax {
   const Entry* entries_of(std::size_t row) const { return &entries[row * entries_per_row]; }
-  float* shares_of(std::size_t row) { return &shares[row * stride]; }
+  float* probabilities_of(std::size_t row) { return &probabilities[row * stride]; }
   float* block_row(std::size_t feature) { return &blocks[feature * (feature + 1) / 2 * stride]; }
 
   int features = 0;
@@ -31,8 +31,8 @@ struct Softmax {
   std::vector<Entry> entries;
   const int* labels = nullptr;
   const double* weights = nullptr;
-  Matrix shares;   // row after row
-  Matrix offsets;  // likewise, or empty
+  Matrix probabilities;  // row after row
+  Matrix offsets;        // likewise, or empty
   // The preconditioner: a lower triangle for the first `coupled` features, a diagonal for all.
   int coupled = 0;
   Matrix blocks;
@@ -69,8 +69,8 @@ Softmax new_softmax(const Likelihood& likelihood, int classes) {
   }
   model.labels = likelihood.labels.data();
   model.weights = likelihood.weights.data();
-  model.shares.resize(static_cast<std::size_t>(design.rows) * model.stride);
-  if (!likelihood.offsets.empty()) model.offsets.resize(model.shares.size());
+  model.probabilities.resize(static_cast<std::size_t>(design.rows) * model.stride);
+  if (!likelihood.offsets.empty()) model.offsets.resize(model.probabilities.size());
   for (std::size_t index = 0; index < likelihood.offsets.size(); ++index) {
     model.offsets[index / classes * model.stride + index % classes] =
         static_cast<float>(likelihood.offsets[index]);
@@ -108,7 +108,7 @@ class MultinomialProblem {
 
   double evaluate(const Matrix& point) {
     Matrix distances = point;
-    blend(1, distances, -1, centres_);
+    add_weighted(1, distances, -1, centres_);
     gradient = times_precision(distances);
     double loss = dot(gradient, distances) / 2;
     over_rows([&](int first, int last) {
@@ -131,11 +131,11 @@ class MultinomialProblem {
       const Matrix product = times_hessian(direction);
       const float curvature = dot(direction, product);
       if (!(curvature > 0)) break;
-      blend(1, step, remaining / curvature, direction);
-      blend(1, residual, -remaining / curvature, product);
+      add_weighted(1, step, remaining / curvature, direction);
+      add_weighted(1, residual, -remaining / curvature, product);
       const Matrix scaled = precondition(residual);
       const float next = dot(residual, scaled);
-      blend(next / remaining, direction, 1, scaled);
+      add_weighted(next / remaining, direction, 1, scaled);
       remaining = next;
     }
     return step;
@@ -152,8 +152,8 @@ class MultinomialProblem {
     return INFILL_DISPATCH(dot)(left.data(), right.data(), size_);
   }
 
-  void blend(float keep, Matrix& target, float weight, const Matrix& source) const {
-    INFILL_DISPATCH(blend)(keep, target.data(), weight, source.data(), size_);
+  void add_weighted(float keep, Matrix& target, float weight, const Matrix& source) const {
+    INFILL_DISPATCH(add_weighted)(keep, target.data(), weight, source.data(), size_);
   }
 
   template <typename Action>
@@ -166,7 +166,7 @@ class MultinomialProblem {
   }
 
   Matrix times_precision(Matrix values) const {
-    const auto scale = INFILL_DISPATCH(blend);
+    const auto scale = INFILL_DISPATCH(add_weighted);
     for (int feature = 0; feature < model_.features; ++feature) {
       float* line = &values[feature * model_.stride];
       scale(static_cast<float>(likelihood_.precisions[feature]), line, 0, line, model_.stride);

@@ -40,33 +40,33 @@ inline double add_loss(Softmax& model, const float* point, int first_row, int la
   double loss = 0;
   for (int row = first_row; row < last_row; ++row) {
     const Entry* entries = model.entries_of(row);
-    float* shares = model.shares_of(row);
+    float* probabilities = model.probabilities_of(row);
     Floats highest = splat(-1e30F);
     for (int first = 0; first < model.stride; first += lanes) {
       Floats scores =
           gather(model, entries, point + first) + (class_mask(model, first) - 1.0F) * 1e30F;
       if (!model.offsets.empty()) scores += load(&model.offsets[row * model.stride + first]);
-      store(shares + first, scores);
+      store(probabilities + first, scores);
       highest = maximum(highest, scores);
     }
     const float top = largest(highest);
     const int label = model.labels[row];
-    const float margin = top - shares[label];
+    const float margin = top - probabilities[label];
     Floats totals{};
     for (int first = 0; first < model.stride; first += lanes) {
-      // The floor keeps later products of shares clear of denormal numbers, which are slow.
-      const Floats odds = exponential(maximum(load(shares + first) - top, splat(-25.0F))) *
+      // The floor keeps later products of probabilities clear of denormal numbers, which are slow.
+      const Floats odds = exponential(maximum(load(probabilities + first) - top, splat(-25.0F))) *
                           class_mask(model, first);
-      store(shares + first, odds);
+      store(probabilities + first, odds);
       totals += odds;
     }
     const float total = sum(totals);
     const auto weight = static_cast<float>(model.weights[row]);
     loss += weight * (margin + std::log(total));
     for (int first = 0; first < model.stride; first += lanes) {
-      const Floats share = load(shares + first) * (1 / total);
-      store(shares + first, share);
-      const Floats error = lane_numbers() + first == label ? share - 1.0F : share;
+      const Floats probability = load(probabilities + first) * (1 / total);
+      store(probabilities + first, probability);
+      const Floats error = lane_numbers() + first == label ? probability - 1.0F : probability;
       scatter(entries, model.entries_per_row, weight * error, gradient + first);
     }
   }
@@ -80,17 +80,17 @@ inline void add_curvature(Softmax& model, const float* direction, int first_row,
                           float* changes, float* product) {
   for (int row = first_row; row < last_row; ++row) {
     float* change = changes + (row - first_row) * model.stride;
-    const float* shares = model.shares_of(row);
+    const float* probabilities = model.probabilities_of(row);
     Floats means{};
     for (int first = 0; first < model.stride; first += lanes) {
       const Floats scores = gather(model, model.entries_of(row), direction + first);
       store(change + first, scores);
-      means += scores * load(shares + first);
+      means += scores * load(probabilities + first);
     }
     const float mean = sum(means);
     const auto weight = static_cast<float>(model.weights[row]);
     for (int first = 0; first < model.stride; first += lanes) {
-      store(change + first, weight * load(shares + first) * (load(change + first) - mean));
+      store(change + first, weight * load(probabilities + first) * (load(change + first) - mean));
     }
   }
   for (int row = first_row; row < last_row; ++row) {
@@ -106,8 +106,9 @@ inline void add_blocks(Softmax& model, int first_row, int last_row) {
   for (int first = 0; first < model.stride; first += lanes) {
     for (int row = first_row; row < last_row; ++row) {
       const Entry* entries = model.entries_of(row);
-      const Floats share = load(model.shares_of(row) + first);
-      const Floats curvature = static_cast<float>(model.weights[row]) * share * (1.0F - share);
+      const Floats probability = load(model.probabilities_of(row) + first);
+      const Floats curvature =
+          static_cast<float>(model.weights[row]) * probability * (1.0F - probability);
       for (int index = 0; index < model.entries_per_row; ++index) {
         const Entry entry = entries[index];
         const Floats amounts = entry.value * curvature;
@@ -187,7 +188,7 @@ inline void centre_classes(const Softmax& model, float* values) {
 }
 
 // target = keep * target + weight * source
-inline void blend(float keep, float* target, float weight, const float* source, int count) {
+inline void add_weighted(float keep, float* target, float weight, const float* source, int count) {
   for (int index = 0; index < count; index += lanes) {
     store(target + index, keep * load(target + index) + weight * load(source + index));
   }

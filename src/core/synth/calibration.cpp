@@ -14,13 +14,13 @@ namespace {
 std::vector<float> balancing_offsets(MatrixView logits, const std::vector<double>& counts) {
   double total = 0;
   for (const double count : counts) total += count;
-  const Matrix shares(logits.rows, logits.columns);
+  const Matrix probabilities(logits.rows, logits.columns);
   std::vector<float> offsets(logits.rows);
   std::vector<float> strides(logits.rows, 0.1F);
   for (int iteration = 0; iteration < 30; ++iteration) {
-    softmax(logits, 0.05F, shares, offsets.data());
+    softmax(logits, 0.05F, probabilities, offsets.data());
     std::vector<float> wins(logits.rows);
-    add_row_sums(shares, wins.data());
+    add_row_sums(probabilities, wins.data());
     for (int row = 0; row < logits.rows; ++row) {
       const double excess = wins[row] - counts[row] / total * logits.columns;
       if (std::abs(excess) < 0.5) continue;
@@ -34,17 +34,17 @@ std::vector<float> balancing_offsets(MatrixView logits, const std::vector<double
 void calibrate_column(ColumnCode& code, MatrixView outputs, const Generator& generator,
                       Parameters& parameters) {
   if (code.choices() > 1) {
-    const MatrixView logits = outputs.row_range(code.choice_slot, code.choices());
+    const MatrixView logits = outputs.row_range(code.choice_feature, code.choices());
     const std::vector<float> offsets = balancing_offsets(logits, code.counts);
     for (int row = 0; row < logits.rows; ++row) {
-      parameters[generator.output_biases[code.choice_slot + row]] += offsets[row];
+      parameters[generator.output_biases[code.choice_feature + row]] += offsets[row];
       for (int member = 0; member < logits.columns; ++member)
         logits.at(row, member) += offsets[row];
     }
   }
   std::vector<double> scores;
   for (int member = 0; !code.quantiles.empty() && member < outputs.columns; ++member) {
-    const float score = outputs.at(code.value_slot, member);
+    const float score = outputs.at(code.value_feature, member);
     const bool in_mode = code.choice_in(outputs, member) == code.choices() - 1;
     if (in_mode && std::isfinite(score)) scores.push_back(score);
   }
@@ -55,7 +55,7 @@ void calibrate_column(ColumnCode& code, MatrixView outputs, const Generator& gen
 }  // namespace
 
 void calibrate(Synthesizer& synthesizer, int count, const Random& random, Context& context) {
-  const Matrix outputs(synthesizer.encoding.slots, count);
+  const Matrix outputs(synthesizer.encoding.features, count);
   RowSampler sampler(synthesizer, context);
   sampler.run(count, {}, random, [&](int first, MatrixView batch) {
     outputs.column_range(first, batch.columns).copy_from(batch);

@@ -30,10 +30,10 @@ class Ctgan : public Gan {
         sampler_(data.encoding, options.log_frequency),
         rows_(rows_by_condition(data, sampler_)),
         generator_(data.encoding, options.generator, options.batch_size, random, context),
-        critic_(data.encoding.slots, sampler_.size(), options, random, context),
+        critic_(data.encoding.features, sampler_.size(), options, random, context),
         conditions_(options.batch_size),
         chosen_(options.batch_size),
-        real_(data.encoding.slots, options.batch_size),
+        real_(data.encoding.features, options.batch_size),
         fake_(real_),
         gradient_(real_) {
     generator_.network.allocate_gradients();
@@ -81,8 +81,9 @@ class Ctgan : public Gan {
     for (int member = 0; sampler_.size() > 0 && member < fake_.columns; ++member) {
       const auto [column, choice] = sampler_.conditions[conditions_[member]];
       const ColumnCode& code = data_.encoding.columns[column];
-      total += cross_entropy(generator_.logits.row_range(code.choice_slot, code.choices()), member,
-                             choice, weight, gradient_.row_range(code.choice_slot, code.choices()));
+      total +=
+          cross_entropy(generator_.logits.row_range(code.choice_feature, code.choices()), member,
+                        choice, weight, gradient_.row_range(code.choice_feature, code.choices()));
     }
     return total * weight;
   }

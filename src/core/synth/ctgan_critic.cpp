@@ -18,7 +18,7 @@ MatrixView repeated(MatrixView row, int rows) { return {row.data, rows, row.colu
 
 }  // namespace
 
-CtganCritic::CtganCritic(int slots, int conditions, const GanOptions& options, Random& random,
+CtganCritic::CtganCritic(int features, int conditions, const GanOptions& options, Random& random,
                          Context& context)
     : network(context),
       pack_size_(options.pack),
@@ -26,7 +26,7 @@ CtganCritic::CtganCritic(int slots, int conditions, const GanOptions& options, R
       between_(padded(2 * packs_)),
       dropout_(options.dropout),
       penalty_(options.penalty),
-      input_(pack_size_ * (slots + conditions), between_ + packs_) {
+      input_(pack_size_ * (features + conditions), between_ + packs_) {
   std::vector<int> widths = options.critic_widths;
   widths.push_back(1);
   for (const int width : widths) {
@@ -41,7 +41,7 @@ MatrixView CtganCritic::input_of(std::size_t layer) const {
   return layer == 0 ? input_ : layers_[layer - 1].outputs;
 }
 
-// The slots of all of a pack's members come before their conditions, which need no gradient.
+// The features of all of a pack's members come before their conditions, which need no gradient.
 void CtganCritic::pack(MatrixView rows, int first_row, int first_column) {
   for (int row = 0; row < rows.rows; ++row) {
     for (int place = 0; place < pack_size_; ++place) {
@@ -53,13 +53,14 @@ void CtganCritic::pack(MatrixView rows, int first_row, int first_column) {
 
 // The first layer is linear, so its sums between two packs lie between their sums.
 void CtganCritic::interpolate(Random& random) {
-  std::vector<float> shares(packs_);
-  for (float& share : shares) share = static_cast<float>(random.uniform());
+  std::vector<float> fractions(packs_);
+  for (float& fraction : fractions) fraction = static_cast<float>(random.uniform());
   const MatrixView sums = layers_[0].outputs;
   for (int row = 0; row < sums.rows; ++row) {
     float* fake = sums.row(row);
     for (int index = 0; index < packs_; ++index) {
-      fake[between_ + index] = fake[index] + shares[index] * (fake[packs_ + index] - fake[index]);
+      fake[between_ + index] =
+          fake[index] + fractions[index] * (fake[packs_ + index] - fake[index]);
     }
   }
 }

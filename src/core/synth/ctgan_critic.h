@@ -10,7 +10,7 @@ namespace infill {
 // one output. Pack p holds members p, p + packs, p + 2 * packs... of a batch.
 class CtganCritic {
  public:
-  CtganCritic(int slots, int conditions, const GanOptions& options, Random& random,
+  CtganCritic(int features, int conditions, const GanOptions& options, Random& random,
               Context& context);
 
   // mean f(fake) - mean f(real) + penalty * mean (|gradient of f between them| - 1)^2.

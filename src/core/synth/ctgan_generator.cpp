@@ -35,8 +35,8 @@ int ConditionSampler::draw(Random& random) const {
 CtganGenerator::CtganGenerator(const Encoding& encoding, const GeneratorShape& shape,
                                int batch_size, Random& random, Context& context)
     : Generator(context),
-      logits(encoding.slots, batch_size),
-      outputs(encoding.slots, batch_size),
+      logits(encoding.features, batch_size),
+      outputs(encoding.features, batch_size),
       encoding_(encoding),
       sampler_(encoding, false),
       noise_size_(shape.noise_size),
@@ -50,8 +50,8 @@ CtganGenerator::CtganGenerator(const Encoding& encoding, const GeneratorShape& s
     layers_.push_back(
         {dense, add_batch_norm(network.parameters, width, true), first, Matrix(width, batch_size)});
   }
-  output_ = add_dense(network.parameters, state_.rows, encoding.slots, random);
-  output_biases.resize(encoding.slots);
+  output_ = add_dense(network.parameters, state_.rows, encoding.features, random);
+  output_biases.resize(encoding.features);
   std::iota(output_biases.begin(), output_biases.end(), output_.bias_offset());
 }
 

@@ -7,7 +7,7 @@
 
 namespace infill {
 
-// One level of one categorical column. Its place in the list of them is its slot in the one-hot
+// One level of one categorical column. Its place in the list of them is its feature in the one-hot
 // vector that both networks receive.
 struct Condition {
   int column;
@@ -29,7 +29,7 @@ class ConditionSampler {
 };
 
 // Each layer puts ReLU(BatchNorm(Dense(state))) in front of the state, which starts as the noise
-// and the condition. A last dense layer gives the slots.
+// and the condition. A last dense layer gives the features.
 class CtganGenerator : public Generator {
  public:
   CtganGenerator(const Encoding& encoding, const GeneratorShape& shape, int batch_size,

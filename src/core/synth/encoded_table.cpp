@@ -48,7 +48,7 @@ std::vector<double> split_off_points(const Ranked& ranked, ColumnCode& code) {
   return rest;
 }
 
-// One column's entries, row after row. Slots count from the column's first.
+// One column's entries, row after row. Features count from the column's first.
 struct ColumnEntries {
   int size = 1;
   std::vector<Entry> entries;
@@ -57,7 +57,7 @@ struct ColumnEntries {
 };
 
 void encode_points(const Ranked& ranked, ColumnCode& code, ColumnEntries& column) {
-  const int values = code.modes.empty() ? 0 : 1;  // the slots ahead of the choices
+  const int values = code.modes.empty() ? 0 : 1;  // the features ahead of the choices
   for (const auto& [cell, row] : ranked) {
     const int point = code.point_of(cell);
     if (point < 0) continue;
@@ -89,21 +89,21 @@ void encode_modes(const Ranked& ranked, bool soft, ColumnCode& code, ColumnEntri
                   Random& random) {
   const auto points = static_cast<int>(code.points.size());
   const auto modes = static_cast<int>(code.modes.size());
-  std::vector<double> shares;
+  std::vector<double> posteriors;
   for_each_tie(ranked, [&](std::size_t first, std::size_t end) {
     const double cell = ranked[first].first;
     if (code.point_of(cell) >= 0) return;
-    responsibilities(code.modes, cell, shares);
-    const auto likeliest =
-        static_cast<int>(std::max_element(shares.begin(), shares.end()) - shares.begin());
+    responsibilities(code.modes, cell, posteriors);
+    const auto likeliest = static_cast<int>(std::max_element(posteriors.begin(), posteriors.end()) -
+                                            posteriors.begin());
     for (std::size_t rank = first; rank < end; ++rank) {
-      const int mode = soft ? likeliest : random.category(shares.data(), modes);
+      const int mode = soft ? likeliest : random.category(posteriors.data(), modes);
       const double offset = (cell - code.modes[mode].mean) / (4 * code.modes[mode].deviation);
       Entry* entries = column.of(ranked[rank].second);
       entries[0].value = static_cast<float>(std::clamp(offset, -0.99, 0.99));
       ++code.counts[points + mode];
       for (int shown = 0; shown < column.size - 1; ++shown) {
-        entries[1 + shown] = soft ? Entry{1 + points + shown, static_cast<float>(shares[shown])}
+        entries[1 + shown] = soft ? Entry{1 + points + shown, static_cast<float>(posteriors[shown])}
                                   : Entry{1 + points + mode, 1};
       }
     }
@@ -156,10 +156,10 @@ EncodedTable::EncodedTable(const Table& source, NumberCoding coding, const Rando
     if (row % 1024 == 0) context.check();
     for (int column = 0; column < table.width(); ++column) {
       const ColumnCode& code = encoding.columns[column];
-      const int first = code.value_slot >= 0 ? code.value_slot : code.choice_slot;
+      const int first = code.value_feature >= 0 ? code.value_feature : code.choice_feature;
       const Entry* entries = columns[column].of(row);
       for (int index = 0; index < columns[column].size; ++index) {
-        entries_.push_back({first + entries[index].slot, entries[index].value});
+        entries_.push_back({first + entries[index].feature, entries[index].value});
       }
     }
   }
@@ -170,7 +170,7 @@ void EncodedTable::gather(const std::vector<int>& chosen, MatrixView batch) cons
   for (int member = 0; member < batch.columns; ++member) {
     const Entry* entries = &entries_[chosen[member] * row_size_];
     for (std::size_t index = 0; index < row_size_; ++index) {
-      batch.at(entries[index].slot, member) += entries[index].value;
+      batch.at(entries[index].feature, member) += entries[index].value;
     }
   }
 }

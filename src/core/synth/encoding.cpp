@@ -45,13 +45,13 @@ int ColumnCode::point_of(double cell) const {
 }
 
 int ColumnCode::choice_in(MatrixView outputs, int member) const {
-  return choice_slot < 0 ? 0 : largest_row(outputs.row_range(choice_slot, choices()), member);
+  return choice_feature < 0 ? 0 : largest_row(outputs.row_range(choice_feature, choices()), member);
 }
 
 double ColumnCode::decode(MatrixView outputs, int member) const {
   const std::size_t choice = choice_in(outputs, member);
   if (choice < points.size()) return points[choice];
-  const double value = outputs.at(value_slot, member);
+  const double value = outputs.at(value_feature, member);
   if (!quantiles.empty()) return quantile_at(quantiles, share_below(value_quantiles, value));
   const Mode& mode = modes[choice - points.size()];
   return mode.mean + 4 * mode.deviation * std::tanh(value);
@@ -72,15 +72,15 @@ Encoding::Encoding(std::vector<ColumnCode> codes) : columns(std::move(codes)) {
   for (int column = 0; column < static_cast<int>(columns.size()); ++column) {
     ColumnCode& code = columns[column];
     const auto add_block = [&](Block::Kind kind, int size) {
-      blocks.push_back({kind, column, slots, size});
-      return std::exchange(slots, slots + size);
+      blocks.push_back({kind, column, features, size});
+      return std::exchange(features, features + size);
     };
     if (!code.modes.empty()) {
-      code.value_slot =
+      code.value_feature =
           add_block(code.quantiles.empty() ? Block::Kind::offset : Block::Kind::score, 1);
     }
     if (code.modes.empty() || code.choices() > 1) {
-      code.choice_slot = add_block(Block::Kind::choice, code.choices());
+      code.choice_feature = add_block(Block::Kind::choice, code.choices());
     }
   }
 }

@@ -11,7 +11,7 @@
 
 // How the GANs see a complete table. Each cell makes a choice, written one-hot: either a point (a
 // level, or a number that many rows share) or a mode. A mode comes with a value that places the
-// number within it. The slots of all columns, in order, are a network's features.
+// number within it. The features of all columns, in order, are a network's features.
 namespace infill {
 
 enum class NumberCoding {
@@ -30,8 +30,8 @@ struct ColumnCode {
   std::vector<double> quantiles;
   std::vector<double> value_quantiles;
 
-  int value_slot = -1;   // none if every cell is a point
-  int choice_slot = -1;  // none if every cell is in one mode
+  int value_feature = -1;   // none if every cell is a point
+  int choice_feature = -1;  // none if every cell is in one mode
 
   int choices() const { return static_cast<int>(counts.size()); }
   // The choice that stands for exactly this number or level, or -1.
@@ -41,7 +41,7 @@ struct ColumnCode {
   double decode(MatrixView outputs, int member) const;
 };
 
-// The slots that one activation covers.
+// The features that one activation covers.
 struct Block {
   enum class Kind { score, offset, choice };
 
@@ -50,7 +50,7 @@ struct Block {
   int first;
   int size;
 
-  MatrixView of(MatrixView slots) const { return slots.row_range(first, size); }
+  MatrixView of(MatrixView features) const { return features.row_range(first, size); }
   // A score stays as it is, an offset within a mode gets tanh, and a choice gets softmax.
   void activate(MatrixView outputs, float temperature, MatrixView rows) const;
   void chain(MatrixView rows, float temperature, MatrixView gradient) const;
@@ -59,7 +59,7 @@ struct Block {
 struct Encoding {
   std::vector<ColumnCode> columns;
   std::vector<Block> blocks;
-  int slots = 0;
+  int features = 0;
 
   Encoding() = default;
   explicit Encoding(std::vector<ColumnCode> codes);
@@ -71,19 +71,19 @@ struct Encoding {
   static Encoding read(ByteReader& reader);
 };
 
-// A table's encoding with its rows, of which only the slots in use are kept.
+// A table's encoding with its rows, of which only the features in use are kept.
 class EncodedTable {
  public:
   EncodedTable(const Table& table, NumberCoding coding, const Random& random, Context& context);
 
-  // Writes the slots of the chosen rows, one to each column of `batch`.
+  // Writes the features of the chosen rows, one to each column of `batch`.
   void gather(const std::vector<int>& chosen, MatrixView batch) const;
 
   Table table;
   Encoding encoding;
 
   struct Entry {
-    int slot;
+    int feature;
     float value;
   };
 

@@ -36,7 +36,7 @@ struct GanOptions {
   bool log_frequency = false;
 
   // TGAN only
-  int diversity = 0;  // the groups of the diversity term, and also the features in each
+  int minibatch_kernels = 0;  // of minibatch discrimination; also the dimension of each
   float category_noise = 0;
 };
 
@@ -50,7 +50,7 @@ class Generator {
   virtual MatrixView sample(const std::vector<int>& wanted, Random& random) = 0;
 
   Network network;
-  // Where in the parameters each slot's bias is.
+  // Where in the parameters each feature's bias is.
   std::vector<std::size_t> output_biases;
 };
 

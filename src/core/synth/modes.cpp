@@ -81,16 +81,17 @@ std::vector<Moments> k_means(const Points& points, int count, Random& random) {
 template <typename Update>
 std::vector<Mode> iterate(const Points& points, std::vector<Moments>& groups, double tolerance,
                           const Update& update) {
-  std::vector<double> shares;
+  std::vector<double> posteriors;
   double previous = -HUGE_VAL;
   for (int iteration = 0; iteration < most_iterations; ++iteration) {
     const std::vector<Mode> modes = update(groups, points.all);
     groups.assign(modes.size(), {});
     double likelihood = 0;
     for (int point = 0; point < points.size(); ++point) {
-      likelihood += points.weights[point] * responsibilities(modes, points.values[point], shares);
+      likelihood +=
+          points.weights[point] * responsibilities(modes, points.values[point], posteriors);
       for (std::size_t mode = 0; mode < modes.size(); ++mode) {
-        groups[mode].add(points.values[point], points.weights[point] * shares[mode]);
+        groups[mode].add(points.values[point], points.weights[point] * posteriors[mode]);
       }
     }
     if (std::abs(likelihood - std::exchange(previous, likelihood)) < tolerance) break;
@@ -157,19 +158,20 @@ std::vector<Mode> fit_plain_modes(const std::vector<double>& sorted, Random& ran
   return iterate(points, groups, 1e-3 * points.all.count, plain_update);
 }
 
-double responsibilities(const std::vector<Mode>& modes, double value, std::vector<double>& shares) {
-  shares.resize(modes.size());
+double responsibilities(const std::vector<Mode>& modes, double value,
+                        std::vector<double>& posteriors) {
+  posteriors.resize(modes.size());
   for (std::size_t mode = 0; mode < modes.size(); ++mode) {
     const double score = (value - modes[mode].mean) / modes[mode].deviation;
-    shares[mode] = modes[mode].log_height - score * score / 2;
+    posteriors[mode] = modes[mode].log_height - score * score / 2;
   }
-  const double peak = *std::max_element(shares.begin(), shares.end());
+  const double peak = *std::max_element(posteriors.begin(), posteriors.end());
   double total = 0;
-  for (double& share : shares) {
-    share = share < peak - 20 ? 0 : std::exp(share - peak);
-    total += share;
+  for (double& posterior : posteriors) {
+    posterior = posterior < peak - 20 ? 0 : std::exp(posterior - peak);
+    total += posterior;
   }
-  for (double& share : shares) share /= total;
+  for (double& posterior : posteriors) posterior /= total;
   return peak + std::log(total);
 }
 

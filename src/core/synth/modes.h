@@ -20,6 +20,7 @@ std::vector<Mode> fit_variational_modes(const std::vector<double>& sorted, Rando
 std::vector<Mode> fit_plain_modes(const std::vector<double>& sorted, Random& random);
 
 // Sets a share for each mode, and returns the log of their total before they were normalised.
-double responsibilities(const std::vector<Mode>& modes, double value, std::vector<double>& shares);
+double responsibilities(const std::vector<Mode>& modes, double value,
+                        std::vector<double>& posteriors);
 
 }  // namespace infill

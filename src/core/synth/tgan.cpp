@@ -18,11 +18,11 @@ class Tgan : public Gan {
         temperature_(options.temperature),
         category_noise_(options.category_noise),
         generator_(data.encoding, options.generator, options.batch_size, random, context),
-        discriminator_(data.encoding.slots, options, random, context),
+        discriminator_(data.encoding.features, options, random, context),
         order_(first_numbers(data.table.rows)),
         next_(order_.size()),
         chosen_(options.batch_size),
-        real_(data.encoding.slots, options.batch_size),
+        real_(data.encoding.features, options.batch_size),
         fake_(real_),
         gradient_(real_) {
     generator_.network.allocate_gradients();
@@ -82,9 +82,9 @@ class Tgan : public Gan {
     }
   }
 
-  static double mean_of(MatrixView batch, int slot) {
+  static double mean_of(MatrixView batch, int feature) {
     float total = 0;
-    add_row_sums(batch.row_range(slot, 1), &total);
+    add_row_sums(batch.row_range(feature, 1), &total);
     return total / batch.columns;
   }
 
@@ -95,13 +95,13 @@ class Tgan : public Gan {
     const std::vector<double>& counts = data_.encoding.columns[block.column].counts;
     double total = 0;
     for (int choice = 0; choice < block.size; ++choice) {
-      const int slot = block.first + choice;
-      const double share = mean_of(fake_, slot);
+      const int feature = block.first + choice;
+      const double share = mean_of(fake_, feature);
       const double goal =
-          category_noise_ > 0 ? mean_of(real_, slot) : counts[choice] / data_.table.rows;
+          category_noise_ > 0 ? mean_of(real_, feature) : counts[choice] / data_.table.rows;
       const double log_ratio = std::log((share + floor) / (goal + floor));
       const auto slope = static_cast<float>((log_ratio + share / (share + floor)) / fake_.columns);
-      for (int member = 0; member < fake_.columns; ++member) gradient_.at(slot, member) += slope;
+      for (int member = 0; member < fake_.columns; ++member) gradient_.at(feature, member) += slope;
       total += share * log_ratio;
     }
     return total;
@@ -109,19 +109,19 @@ class Tgan : public Gan {
 
   // The same for an offset within a mode, taken as normal. The discriminator normalises each batch
   // on its own, so it cannot see offsets drift, and without this they stick at the ends of tanh.
-  double add_offset_divergence(int slot) {
+  double add_offset_divergence(int feature) {
     const auto moments = [&](MatrixView batch) {
-      const double mean = mean_of(batch, slot);
+      const double mean = mean_of(batch, feature);
       float squares = 0;
-      add_row_products(batch.row_range(slot, 1), batch.row_range(slot, 1), &squares, 1);
+      add_row_products(batch.row_range(feature, 1), batch.row_range(feature, 1), &squares, 1);
       return std::pair(mean, squares / batch.columns - mean * mean + 0.01);
     };
     const auto [mean, variance] = moments(fake_);
     const auto [goal, goal_variance] = moments(real_);
     for (int member = 0; member < fake_.columns; ++member) {
-      const double value = fake_.at(slot, member);
+      const double value = fake_.at(feature, member);
       const double slope = (value - goal) / goal_variance - (value - mean) / variance;
-      gradient_.at(slot, member) += static_cast<float>(slope / fake_.columns);
+      gradient_.at(feature, member) += static_cast<float>(slope / fake_.columns);
     }
     const double spread = (variance + (mean - goal) * (mean - goal)) / goal_variance;
     return (spread - 1 - std::log(variance / goal_variance)) / 2;

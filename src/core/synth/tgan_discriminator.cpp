@@ -7,19 +7,19 @@
 
 namespace infill {
 
-TganDiscriminator::TganDiscriminator(int slots, const GanOptions& options, Random& random,
+TganDiscriminator::TganDiscriminator(int features, const GanOptions& options, Random& random,
                                      Context& context)
     : network(context),
       context_(context),
       dropout_(options.dropout),
       logits_(1, options.batch_size) {
-  const int features = options.diversity * options.diversity;
-  int inputs = slots;
+  const int projections = options.minibatch_kernels * options.minibatch_kernels;
+  int inputs = features;
   for (const int width : options.critic_widths) {
-    const Matrix projected(features, options.batch_size);
-    const Matrix blank(width + options.diversity, options.batch_size);
+    const Matrix projected(projections, options.batch_size);
+    const Matrix blank(width + options.minibatch_kernels, options.batch_size);
     layers_.push_back({add_dense(network.parameters, inputs, width, random),
-                       add_dense(network.parameters, width, features, random),
+                       add_dense(network.parameters, width, projections, random),
                        add_batch_norm(network.parameters, blank.rows, false), projected, projected,
                        blank, blank, blank, blank});
     inputs = blank.rows;

@@ -11,7 +11,7 @@ namespace infill {
 // crowding shows how alike the members of the batch are. A last dense layer gives one logit.
 class TganDiscriminator {
  public:
-  TganDiscriminator(int slots, const GanOptions& options, Random& random, Context& context);
+  TganDiscriminator(int features, const GanOptions& options, Random& random, Context& context);
 
   // The mean cross-entropy of the batch against `label`, times `weight`. Its gradient goes to
   // `row_gradient` if that view has rows, or else to the network.

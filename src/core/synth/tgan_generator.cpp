@@ -29,7 +29,7 @@ TganGenerator::TganGenerator(const Encoding& encoding, const GeneratorShape& sha
       noise_gates_(4 * width_, batch_size),
       first_cell_(width_, batch_size),
       hidden_(static_cast<int>(encoding.blocks.size()) * width_, batch_size),
-      outputs_(encoding.slots, batch_size),
+      outputs_(encoding.features, batch_size),
       hidden_gradient_(hidden_),
       input_gradient_(feature_width_ + 2 * width_, batch_size),
       cell_gradient_(first_cell_),
@@ -50,8 +50,8 @@ TganGenerator::TganGenerator(const Encoding& encoding, const GeneratorShape& sha
                       add_wide_dense(parameters, levels, feature_width_, random),
                       add_parameters(parameters, seen), input_gradient_, noise_gates_, first_cell_,
                       feature_gradient_, Matrix(levels, batch_size), Matrix(seen, 1)});
-    for (int slot = 0; slot < block.size; ++slot) {
-      output_biases.push_back(steps_.back().to_outputs.bias_offset() + slot);
+    for (int feature = 0; feature < block.size; ++feature) {
+      output_biases.push_back(steps_.back().to_outputs.bias_offset() + feature);
     }
   }
 }
@@ -154,14 +154,14 @@ void TganGenerator::chain_pass_on(int index) {
   }
   const int seen = (index + 1) * width_;
   const MatrixView by_average = flattened(input_gradient_.row_range(feature_width_, width_));
-  const MatrixView by_shares = attention_gradient_.row_range(0, index + 1);
+  const MatrixView by_attention = attention_gradient_.row_range(0, index + 1);
   multiply_add({step.attention.data, step.attention.stride, 0}, by_average,
                flattened(hidden_gradient_.row_range(0, seen)));
-  by_shares.fill(0);
-  add_row_products(flattened(hidden_.row_range(0, seen)), by_average, by_shares.data,
-                   by_shares.stride);
-  chain_softmax(step.attention, 1, by_shares);
-  add_row_sums(by_shares, &network.gradients[step.attention_logits]);
+  by_attention.fill(0);
+  add_row_products(flattened(hidden_.row_range(0, seen)), by_average, by_attention.data,
+                   by_attention.stride);
+  chain_softmax(step.attention, 1, by_attention);
+  add_row_sums(by_attention, &network.gradients[step.attention_logits]);
   add_scaled(1, input_gradient_.row_range(feature_width_ + width_, width_),
              hidden_of(hidden_gradient_, index));
 }

@@ -7,8 +7,8 @@
 
 namespace infill {
 
-// An LSTM that writes one block of slots a step. Each step reads the row's noise, an embedding of
-// the previous block, a learned average of all earlier hidden states (the attention), and the
+// An LSTM that writes one block of features a step. Each step reads the row's noise, an embedding
+// of the previous block, a learned average of all earlier hidden states (the attention), and the
 // previous hidden state. The cell is shared; all other weights belong to their step.
 class TganGenerator : public Generator {
  public:

@@ -51,7 +51,7 @@ float next_blur(const Check& check) {
 
 // Fewer on a wide table, so that their outputs take little memory.
 int calibration_rows(const Synthesizer& synthesizer, int most) {
-  return std::clamp(4000000 / synthesizer.encoding.slots, Judge::rows, most);
+  return std::clamp(4000000 / synthesizer.encoding.features, Judge::rows, most);
 }
 
 // The best of many checks is partly a lucky one, so its margin is measured again on more rows, and

@@ -81,11 +81,11 @@ Grower::Grower(const std::vector<Predictor>& predictors, const Target& target,
       // The slack forgives the rounding of fractional weights.
       min_leaf_(static_cast<float>(options.min_leaf * 0.9999)),
       min_split_(std::max(2 * min_leaf_, static_cast<float>(options.min_split))),
-      min_gain_(static_cast<float>(options.complexity * std::max(target.impurity, 0.0))),
+      min_gain_(static_cast<float>(options.cp * std::max(target.impurity, 0.0))),
       ranges_(63),
       runs_(target.classes),
       candidates_(predictors.size()) {
-  options_.candidates = std::min(options.candidates, static_cast<int>(predictors.size()));
+  options_.mtry = std::min(options.mtry, static_cast<int>(predictors.size()));
   for (auto& buffer : buffers_) buffer.resize(target.samples.size());
 }
 
@@ -93,8 +93,8 @@ Tree Grower::grow(const std::vector<int>& draws, Random& random, Context& contex
   constexpr std::int64_t work_between_checks = 1 << 20;
   tree_.nodes.clear();
   tree_.means.clear();
-  tree_.shares.clear();
-  tree_.first_share.assign(target_.classes > 0 ? 1 : 0, 0);
+  tree_.probabilities.clear();
+  tree_.first_probability.assign(target_.classes > 0 ? 1 : 0, 0);
   std::iota(candidates_.begin(), candidates_.end(), 0);
   ranges_[0] = fill_bag(draws);
   node_count_ = 1;
@@ -106,10 +106,10 @@ Tree Grower::grow(const std::vector<int>& draws, Random& random, Context& contex
     if (target_.classes == 0) {
       tree_.means.push_back(node.mean);
     } else {
-      if (leaf) add_shares(node, random);
-      tree_.first_share.push_back(static_cast<int>(tree_.shares.size()));
+      if (leaf) add_probabilities(node, random);
+      tree_.first_probability.push_back(static_cast<int>(tree_.probabilities.size()));
     }
-    work += static_cast<std::int64_t>(node.count) * options_.candidates;
+    work += static_cast<std::int64_t>(node.count) * options_.mtry;
     if (work > work_between_checks) {
       context.check();
       work = 0;
@@ -133,7 +133,7 @@ Grower::Range Grower::fill_bag(const std::vector<int>& draws) {
 }
 
 SplitProblem Grower::describe(const Range& range) const {
-  const Span<int> candidates{candidates_.data(), static_cast<std::size_t>(options_.candidates)};
+  const Span<int> candidates{candidates_.data(), static_cast<std::size_t>(options_.mtry)};
   return {
       range.samples, range.count,        range.totals[0], range.totals[1] / range.totals[0], {}, 0,
       min_leaf_,     predictors_.data(), candidates};
@@ -144,7 +144,7 @@ bool Grower::try_split(int index, SplitProblem& node, Random& random) {
     return false;
   }
   if (target_.many_classes()) find_runs(node);
-  random.sample_to_front(candidates_, options_.candidates);
+  random.sample_to_front(candidates_, options_.mtry);
   const Split best = search_(node, scratch_);
   if (best.gain < min_gain_) return false;
   if (node_count_ == static_cast<int>(ranges_.size())) ranges_.resize(2 * ranges_.size() + 1);
@@ -181,17 +181,17 @@ void Grower::find_runs(SplitProblem& node) {
   node.runs = {runs_.data(), count};
 }
 
-void Grower::add_shares(const SplitProblem& leaf, Random& random) {
+void Grower::add_probabilities(const SplitProblem& leaf, Random& random) {
   const auto level_at = [&](int index) { return static_cast<int>(leaf.samples[index].value); };
   if (level_at(0) == level_at(leaf.count - 1)) {
-    tree_.shares.push_back({level_at(0), 1});
+    tree_.probabilities.push_back({level_at(0), 1});
     return;
   }
   SplitProblem node = leaf;
   find_runs(node);
   if (!options_.vote) {
     for (const ClassRun& run : node.runs)
-      tree_.shares.push_back({level_at(run.end - 1), run.share});
+      tree_.probabilities.push_back({level_at(run.end - 1), run.share});
     return;
   }
   ClassRun heaviest{0, -1};
@@ -200,7 +200,7 @@ void Grower::add_shares(const SplitProblem& leaf, Random& random) {
     if (run.share > heaviest.share) ties = 0;
     if (run.share >= heaviest.share && random.below(++ties) == 0) heaviest = run;
   }
-  tree_.shares.push_back({level_at(heaviest.end - 1), 1});
+  tree_.probabilities.push_back({level_at(heaviest.end - 1), 1});
 }
 
 }  // namespace infill

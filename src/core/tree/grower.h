@@ -12,11 +12,11 @@ namespace infill {
 
 // Sizes are weights: a row that was drawn twice counts twice.
 struct TreeOptions {
-  int candidates = std::numeric_limits<int>::max();  // predictors tried at each node
+  int mtry = std::numeric_limits<int>::max();  // predictors tried at each node
   double min_leaf = 1;
   double min_split = 0;  // smaller nodes are leaves
   // A split must remove at least this share of the target's whole impurity.
-  double complexity = 0;
+  double cp = 0;
   int max_leaves = std::numeric_limits<int>::max();  // spent level by level
   // A leaf holds its heaviest class alone, in place of the share of each class.
   bool vote = false;
@@ -44,7 +44,7 @@ class Grower {
   SplitProblem describe(const Range& range) const;
   bool try_split(int index, SplitProblem& node, Random& random);
   void find_runs(SplitProblem& node);
-  void add_shares(const SplitProblem& leaf, Random& random);
+  void add_probabilities(const SplitProblem& leaf, Random& random);
 
   const std::vector<Predictor>& predictors_;
   const Target& target_;

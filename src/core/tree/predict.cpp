@@ -29,8 +29,9 @@ class BlockSums {
         continue;
       }
       double* sums = &sums_[static_cast<std::size_t>(place) * forest_.classes];
-      for (int entry = tree.first_share[leaf]; entry < tree.first_share[leaf + 1]; ++entry) {
-        sums[tree.shares[entry].level] += tree.shares[entry].share;
+      for (int entry = tree.first_probability[leaf]; entry < tree.first_probability[leaf + 1];
+           ++entry) {
+        sums[tree.probabilities[entry].level] += tree.probabilities[entry].probability;
       }
     }
   }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#define INFILL_KERNELS "core/simd/split_kernels.h"
+#define INFILL_KERNELS "core/tree/split_kernels.h"
 #include "core/simd/for_each_target.h"
 
 namespace infill {

@@ -31,9 +31,9 @@ void write_tree(ByteWriter& writer, const Tree& tree, int classes) {
     return;
   }
   writer.array(gather<std::uint16_t>(tree, true, [&](std::size_t node) {
-    return tree.first_share[node + 1] - tree.first_share[node];
+    return tree.first_probability[node + 1] - tree.first_probability[node];
   }));
-  writer.array(tree.shares);
+  writer.array(tree.probabilities);
 }
 
 // Written without branches, since leaves and splits alternate at random.
@@ -76,19 +76,20 @@ Tree read_tree(ByteReader& reader, const Forest& forest) {
     return tree;
   }
   const Span<std::uint16_t> sizes = reader.array<std::uint16_t>(nodes / 2 + 1);
-  tree.first_share.resize(nodes + 1);
+  tree.first_probability.resize(nodes + 1);
   std::size_t total = 0;
   for (std::size_t index = 0; index < nodes; ++index) {
     const std::size_t is_leaf = tree.nodes[index].is_leaf() ? 1 : 0;
     total += is_leaf * sizes[leaf];
     leaf += is_leaf;
-    tree.first_share[index + 1] = static_cast<std::int32_t>(total);
+    tree.first_probability[index + 1] = static_cast<std::int32_t>(total);
   }
-  const Span<ClassShare> shares = reader.array<ClassShare>(total);
-  require_intact(std::all_of(shares.begin(), shares.end(), [&](const ClassShare& entry) {
-    return entry.level >= 0 && entry.level < forest.classes;
-  }));
-  tree.shares.assign(shares.begin(), shares.end());
+  const Span<ClassProbability> probabilities = reader.array<ClassProbability>(total);
+  require_intact(
+      std::all_of(probabilities.begin(), probabilities.end(), [&](const ClassProbability& entry) {
+        return entry.level >= 0 && entry.level < forest.classes;
+      }));
+  tree.probabilities.assign(probabilities.begin(), probabilities.end());
   return tree;
 }
 

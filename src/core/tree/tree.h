@@ -32,18 +32,19 @@ struct Node {
   bool is_leaf() const { return cut() == leaf_cut; }
 };
 
-struct ClassShare {
+struct ClassProbability {
   std::int32_t level;
-  float share;
+  float probability;
 };
 
 struct Tree {
   std::vector<Node> nodes;  // breadth first
   // For a numeric target: the mean of each leaf, by node, in the target's units.
   std::vector<float> means;
-  // For classes: node i holds shares[first_share[i]] up to shares[first_share[i + 1]].
-  std::vector<std::int32_t> first_share;
-  std::vector<ClassShare> shares;
+  // For classes: node i holds probabilities[first_probability[i]] up to
+  // probabilities[first_probability[i + 1]].
+  std::vector<std::int32_t> first_probability;
+  std::vector<ClassProbability> probabilities;
   // By row of the table, when asked for: did the tree learn from it?
   std::vector<std::uint8_t> in_bag;
 

@@ -1,0 +1,42 @@
+# Repeated records. Where another row agrees with a row in all the cells that both have, and that
+# is unlikely by chance, its value is a better fill than any model's.
+
+# How much evidence it takes depends on the table, so these rules compete on held-out cells. A
+# duplicate's weight is plogis(slope * evidence - offset - log(rows)).
+duplicate_rules <- list(slope = c(0.5, 0.5, 0.5, 1, 1, 1), offset = c(0, 2, 4, 4, 7, 10))
+
+# NULL unless duplicates improve `fills`, the best guesses for the held-out cells.
+fit_duplicates <- function(table, held, fills, run) {
+  probe <- held_out_rows(held)
+  votes <- core_ask_duplicates(core_index_duplicates(held$table), probe$table, run)
+  votes <- lapply(votes, function(part) unlist(Map(`[`, part, probe$positions)))
+  guesses <- unlist(fills$values)
+  truth <- unlist(held$truth)
+  categorical <- rep(table$levels > 0, lengths(held$truth))
+  loss <- function(values) sum(ifelse(categorical, values != truth, (values - truth)^2))
+  offsets <- duplicate_rules$offset + log(nrow(table$values))
+  rules <- Map(list, slope = duplicate_rules$slope, offset = offsets)
+  losses <- vapply(rules, function(rule) {
+    loss(heed_duplicates(guesses, votes$values, votes$evidence, categorical, rule))
+  }, numeric(1))
+  if (min(losses) < 0.997 * loss(guesses)) {
+    list(rule = rules[[which.min(losses)]], index = core_index_duplicates(table))
+  }
+}
+
+heed_duplicates <- function(guesses, votes, evidence, categorical, rule) {
+  weights <- stats::plogis(rule$slope * evidence - rule$offset)
+  weights[categorical] <- round(weights[categorical])
+  guesses + weights * (votes - guesses)
+}
+
+apply_duplicates <- function(duplicates, table, fills, run) {
+  if (is.null(duplicates)) {
+    return(fills)
+  }
+  votes <- core_ask_duplicates(duplicates$index, table, run)
+  fills$values <- Map(function(guesses, values, evidence, levels) {
+    heed_duplicates(guesses, values, evidence, rep(levels > 0, length(guesses)), duplicates$rule)
+  }, fills$values, votes$values, votes$evidence, table$levels)
+  fills
+}

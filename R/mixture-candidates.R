@@ -1,0 +1,80 @@
+# Candidate mixtures, and their training. A candidate is a list of options for one mixture: 16 or more
+# components that are trained together, as one large mixture or as several small ones.
+
+# With more Gaussian dimensions than this, a mixture no longer fits the processor's cache.
+most_features <- 64
+
+# `encoding` is "raw", "warped" (skew removed) or "contrasts" (categories inside the Gaussians, where
+# the other two give each component its own category shares). `ridge` shrinks the correlations.
+new_candidate <- function(components, encoding, ridge) {
+  # Smoothing helps on noisy tables. The candidates with least ridge go without, for tight curves.
+  sharp <- ridge < 0.05
+  list(
+    components = components, encoding = encoding, ridge = ridge, prior_scale = 1,
+    prior_per_feature = if (sharp) 1 / 32 else 1 / 8, sharpness = if (sharp) 1 else 0.75,
+    dirichlet_rows = 4, degrees = 6, steps = 10
+  )
+}
+
+# The contrasts of each categorical column: one for each level but the last, rare levels pooled.
+contrast_counts <- function(table) {
+  columns <- which(table$levels > 0)
+  shares <- lapply(columns, function(column) {
+    counts <- tabulate(table$values[, column] + 1, table$levels[column])
+    sort(counts / max(sum(counts), 1), decreasing = TRUE)
+  })
+  # A contrast is worth the share of the rows on its smaller side.
+  worth <- lapply(shares, function(share) pmin(share, 1 - cumsum(share)))
+  room <- most_features - sum(table$levels == 0)
+  least <- max(sort(unlist(worth), decreasing = TRUE)[room + 1], 0.005, na.rm = TRUE)
+  counts <- vapply(worth, function(own) sum(own > least), numeric(1))
+  # A column whose contrasts would lump most rows together is better off with shares.
+  pooled <- 1 - vapply(seq_along(shares), function(at) sum(shares[[at]][0:counts[at] + 1]), 0)
+  replace(integer(length(table$levels)), columns, counts * (pooled < 0.5))
+}
+
+# `shares` has the share of the rows that observe each column.
+encoding_options <- function(encoding, table, shares) {
+  counts <- if (encoding == "contrasts") contrast_counts(table) else 0L * table$levels
+  rare <- is_rare(shares)
+  best_first <- order(-shares)
+  list(
+    least_gain = if (encoding == "warped") 0 else Inf, contrast_counts = counts,
+    features = sum(table$levels == 0, counts), gaussian = gaussian_options(table, min(shares)),
+    rare_columns = best_first[rare[best_first]] - 1L,
+    common_gaussian = gaussian_options(table, min(shares[!rare]))
+  )
+}
+
+gaussian_options <- function(table, sparsest) {
+  gaussian <- new_candidate(1, 1, ridge = 1)
+  gaussian[c("degrees", "prior_rows", "prior_scale")] <- list(1000, 1, 0)
+  gaussian$steps <- em_steps(6, sparsest, most = 25)
+  gaussian$most_steps <- 300
+  gaussian$rows <- min(2000 / sparsest, nrow(table$values))
+  gaussian
+}
+
+# A step of EM closes only the observed share of the distance that is left.
+em_steps <- function(steps, sparsest, most) {
+  round(steps * min(max(0.4 / sparsest, 1), most))
+}
+
+# One stored mixture for each candidate.
+train_mixtures <- function(table, candidates, run) {
+  shares <- pmax(colMeans(!is.na(table$values)), 1e-3)
+  sparsest <- min(shares)
+  names <- unique(vapply(candidates, `[[`, "", "encoding"))
+  encodings <- lapply(names, encoding_options, table, shares)
+  mixtures <- lapply(candidates, function(mixture) {
+    mixture$encoding <- match(mixture$encoding, names)
+    features <- encodings[[mixture$encoding]]$features
+    mixture$prior_rows <- mixture$prior_per_feature * max(features, 6)
+    mixture$steps <- mixture$most_steps <- em_steps(mixture$steps, sparsest, most = 2)
+    # More rows than this no longer improve a best guess.
+    enough <- (60 + 5 * features) * max(mixture$components, 16) / sparsest
+    mixture$rows <- min(enough, nrow(table$values))
+    mixture
+  })
+  core_train_mixtures(table, encodings, mixtures, run)
+}

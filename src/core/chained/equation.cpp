@@ -1,0 +1,199 @@
+#include "core/chained/equation.h"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "core/base/indices.h"
+#include "core/stats/collinear.h"
+#include "core/stats/screen.h"
+
+namespace infill {
+namespace {
+
+bool contains(const std::vector<int>& items, int item) {
+  return std::find(items.begin(), items.end(), item) != items.end();
+}
+
+// The coefficients that each column brings to a regression.
+std::vector<int> feature_counts(const Table& data, const std::vector<int>& rows) {
+  std::vector<int> counts;
+  for (const Column& column : data.columns) {
+    std::vector<bool> held(column.levels);
+    for (std::size_t index = 0; column.categorical() && index < rows.size(); ++index) {
+      const double level = column.values[rows[index]];
+      if (!is_missing(level)) held[static_cast<int>(level)] = true;
+    }
+    counts.push_back(std::max(static_cast<int>(std::count(held.begin(), held.end(), true)) - 1, 1));
+  }
+  return counts;
+}
+
+class PredictorChooser {
+ public:
+  PredictorChooser(const Table& data, const ChainRows& chain_rows,
+                   const std::vector<int>& usable_rows, const SystemOptions& options)
+      : data_(data),
+        chain_rows_(chain_rows),
+        options_(options),
+        counts_(feature_counts(data, usable_rows)) {}
+
+  bool is_crowded(const Equation& equation) const {
+    if (!equation.is_regression()) return false;
+    const std::vector<int> predictors = candidates(equation);
+    double features = 0;
+    for (const int column : predictors) features += counts_[column];
+    return !predictors.empty() && (features + 1 >= options_.crowded * rows(equation) ||
+                                   features > options_.most_features ||
+                                   static_cast<int>(predictors.size()) > options_.most_predictors);
+  }
+
+  std::vector<int> candidates(const Equation& equation) const {
+    if (equation.predictors) return *equation.predictors;
+    return other_columns(data_.width(), equation.column);
+  }
+
+  std::vector<int> strongest(const Equation& equation, const Screen& screen) const {
+    double room = std::min<double>(options_.roomy * rows(equation), options_.most_features);
+    if (rows(equation) > 2) room = std::max(room, 1.0);
+    std::vector<int> kept;
+    for (const int column : screen.rank(equation.column, candidates(equation))) {
+      if (counts_[column] > room) continue;
+      room -= counts_[column];
+      kept.push_back(column);
+      if (static_cast<int>(kept.size()) == options_.most_predictors) break;
+    }
+    std::sort(kept.begin(), kept.end());
+    return kept;
+  }
+
+ private:
+  double rows(const Equation& equation) const {
+    return static_cast<double>(chain_rows_[equation.column].fit.size());
+  }
+
+  const Table& data_;
+  const ChainRows& chain_rows_;
+  SystemOptions options_;
+  std::vector<int> counts_;
+};
+
+// Returns the columns that lost predictors.
+std::vector<int> choose_predictors(const Table& data, const ChainRows& chain_rows,
+                                   const std::vector<int>& usable_rows,
+                                   const SystemOptions& options, std::vector<Equation>& equations,
+                                   Context& context) {
+  const PredictorChooser chooser(data, chain_rows, usable_rows, options);
+  std::vector<Equation*> crowded;
+  std::vector<int> columns;
+  for (Equation& equation : equations) {
+    context.check();
+    if (chooser.is_crowded(equation)) {
+      crowded.push_back(&equation);
+      columns.push_back(equation.column);
+    } else {
+      equation.predictors = chooser.candidates(equation);
+    }
+  }
+  if (crowded.empty()) return columns;
+  const Screen screen(data, usable_rows);
+  context.parallel_for(static_cast<int>(crowded.size()), [&](int task, int /*worker*/) {
+    crowded[task]->predictors = chooser.strongest(*crowded[task], screen);
+  });
+  return columns;
+}
+
+template <typename Condition>
+std::vector<int> those_of(const std::vector<int>& columns, const Condition& condition) {
+  std::vector<int> kept;
+  std::copy_if(columns.begin(), columns.end(), std::back_inserter(kept), condition);
+  return kept;
+}
+
+// Notes which predictors are exactly related to the column. `aliases` are all of the column's.
+void mark_exact(const Table& data, const std::vector<int>& rows, const std::vector<int>& aliases,
+                Equation& equation) {
+  for (const int predictor : *equation.predictors) {
+    const bool copy =
+        contains(aliases, predictor) || decides(data, rows, predictor, equation.column);
+    if (copy) equation.copies.push_back(predictor);
+    if (copy || decides(data, rows, equation.column, predictor)) {
+      equation.categorical.exact.push_back(predictor);
+    }
+  }
+}
+
+// The sets of `columns` that get a visit for the rows that lack them, each after its subsets. Of
+// many columns there would be too many sets, so only the `aliases` among them and the whole do.
+std::vector<std::vector<int>> ways_to_lack(const std::vector<int>& columns,
+                                           const std::vector<int>& aliases) {
+  constexpr std::size_t most_columns = 3;
+  if (columns.size() > most_columns) {
+    if (aliases.empty() || aliases == columns) return {columns};
+    return {aliases, columns};
+  }
+  std::vector<std::vector<int>> sets;
+  for (const int column : columns) {
+    const std::vector<std::vector<int>> smaller = sets;
+    sets.push_back({column});
+    for (std::vector<int> set : smaller) {
+      set.push_back(column);
+      sets.push_back(std::move(set));
+    }
+  }
+  return sets;
+}
+
+// The same equation without some predictors, for the rows in which they are missing too.
+Equation without(Equation equation, const std::vector<int>& absent) {
+  const auto stays = [&](int column) { return !contains(absent, column); };
+  equation.predictors = those_of(*equation.predictors, stays);
+  equation.copies = those_of(equation.copies, stays);
+  equation.categorical.exact = those_of(equation.categorical.exact, stays);
+  equation.aliases = absent;
+  return equation;
+}
+
+}  // namespace
+
+EquationSystem prepare_equations(const Table& data, const ChainRows& chain_rows,
+                                 const std::vector<int>& usable_rows,
+                                 std::vector<Equation> equations, const SystemOptions& options,
+                                 Context& context) {
+  EquationSystem system;
+  system.screened = choose_predictors(data, chain_rows, usable_rows, options, equations, context);
+  const bool redraws = options.collinear_threshold <= 1;
+  std::vector<std::vector<int>> aliases(data.width());
+  if (redraws) aliases = find_collinear(data, usable_rows, options.collinear_threshold, context);
+  std::vector<bool> visited(data.width());
+  for (Equation& equation : equations) {
+    context.check();
+    const std::vector<int>& own_aliases = aliases[equation.column];
+    mark_exact(data, usable_rows, own_aliases, equation);
+    system.equations.push_back(equation);
+    if (!redraws || equation.method == EquationMethod::host) continue;
+    visited[equation.column] = true;
+    const std::vector<int> later =
+        those_of(equation.categorical.exact, [&](int column) { return !visited[column]; });
+    const std::vector<int> later_aliases =
+        those_of(later, [&](int column) { return contains(own_aliases, column); });
+    if (!later_aliases.empty()) system.collinear.push_back(equation.column);
+    for (const std::vector<int>& absent : ways_to_lack(later, later_aliases)) {
+      system.equations.push_back(without(equation, absent));
+    }
+  }
+  return system;
+}
+
+std::vector<int> cells_to_fill(const Chain& chain, int column, const std::vector<int>& aliases) {
+  const std::vector<int>& rows = chain.rows(column).fill;
+  std::vector<int> cells;
+  cells.reserve(rows.size());
+  for (int cell = 0; cell < static_cast<int>(rows.size()); ++cell) {
+    const auto lacks = [&](int alias) { return is_missing(chain.data().at(rows[cell], alias)); };
+    if (std::all_of(aliases.begin(), aliases.end(), lacks)) cells.push_back(cell);
+  }
+  return cells;
+}
+
+}  // namespace infill

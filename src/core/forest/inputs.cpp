@@ -1,0 +1,82 @@
+#include "core/forest/inputs.h"
+
+#include <algorithm>
+
+#include "core/base/indices.h"
+#include "core/regress/cross_products.h"
+#include "core/regress/linear.h"
+#include "core/stats/screen.h"
+
+namespace infill {
+namespace {
+
+// Does one of many values fill over a fifth of the rows? With few values, each is such a spike.
+bool has_spike(const Column& column, const std::vector<int>& rows) {
+  constexpr std::ptrdiff_t few_values = 12;
+  std::vector<double> values(rows.size());
+  std::transform(rows.begin(), rows.end(), values.begin(),
+                 [&](int row) { return column.values[row]; });
+  std::sort(values.begin(), values.end());
+  const std::size_t fifth = values.size() / 5;
+  bool spike = false;
+  for (std::size_t index = fifth; index < values.size(); ++index) {
+    spike = spike || values[index] == values[index - fifth];
+  }
+  return spike && std::unique(values.begin(), values.end()) - values.begin() > few_values;
+}
+
+}  // namespace
+
+std::vector<std::vector<int>> choose_predictors(const Table& data, int count, Random random,
+                                                Context& context) {
+  constexpr int screening_rows = 2000;
+  const int width = data.width();
+  std::vector<std::vector<int>> predictors(width);
+  if (width - 1 <= count) {
+    for (int column = 0; column < width; ++column) {
+      predictors[column] = other_columns(width, column);
+    }
+    return predictors;
+  }
+  std::vector<int> rows = first_numbers(data.rows);
+  random.shuffle(rows);
+  rows.resize(std::min(data.rows, screening_rows));
+  std::sort(rows.begin(), rows.end());
+  const Screen screen(data, rows);
+  context.parallel_for(width, [&](int column, int /*worker*/) {
+    const std::vector<int> ranked = screen.rank(column, other_columns(width, column));
+    predictors[column].assign(ranked.begin(), ranked.begin() + count);
+  });
+  return predictors;
+}
+
+Regression fit_trend(const Table& table, int column, const std::vector<int>& predictors,
+                     const std::vector<int>& rows, const std::vector<double>& weights,
+                     Context& context) {
+  // Factors with more levels are left to the trees.
+  constexpr int max_levels = 16;
+  std::vector<Term> terms{Term{column}};
+  const bool flat = has_spike(table.columns[column], rows);
+  for (const int predictor : predictors) {
+    if (flat || table.columns[predictor].levels > max_levels) continue;
+    terms.push_back(standardised_term(table, predictor, rows));
+  }
+  Regression trend;
+  trend.layout = Layout(terms);
+  const auto& laid_out = trend.layout.terms;
+  const auto response = std::find_if(laid_out.begin(), laid_out.end(),
+                                     [&](const Term& term) { return term.column == column; });
+  std::vector<double> row_weights(rows.size());
+  std::transform(rows.begin(), rows.end(), row_weights.begin(),
+                 [&](int row) { return weights[row]; });
+  // Next to nothing while rows far outnumber features, and heavy once they do not.
+  const double features = trend.layout.width;
+  LinearOptions options;
+  options.penalty = 0.1 + 4 * features * features / static_cast<double>(rows.size());
+  const LinearFit fit(cross_products(table, trend.layout, rows, row_weights, context), trend.layout,
+                      static_cast<int>(response - laid_out.begin()), options, context);
+  trend.coefficients = fit.estimate();
+  return trend;
+}
+
+}  // namespace infill

@@ -1,0 +1,170 @@
+#include "core/mixture/encoding.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <stdexcept>
+
+#include "core/base/indices.h"
+
+namespace infill {
+namespace {
+
+std::vector<double> observed_values(const Table& table, int column) {
+  std::vector<double> values;
+  for (const int row : table.observed_rows(column)) values.push_back(table.at(row, column));
+  return values;
+}
+
+// Contrast j sets the j-th commonest level against all rarer ones, so the levels beyond the last
+// contrast share one point.
+void append_contrasts(const float* frequencies, int levels, int features,
+                      std::vector<float>& target) {
+  std::vector<int> ranked = first_numbers(levels);
+  std::stable_sort(ranked.begin(), ranked.end(),
+                   [&](int first, int second) { return frequencies[first] > frequencies[second]; });
+  const std::size_t start = target.size();
+  target.resize(start + static_cast<std::size_t>(levels) * features, 0.0F);
+  for (int feature = 0; feature < features; ++feature) {
+    const double own = frequencies[ranked[feature]];
+    double rarer = 0;
+    for (int rank = feature + 1; rank < levels; ++rank) rarer += frequencies[ranked[rank]];
+    const double scale = 1 / std::sqrt(own * rarer * (own + rarer));
+    for (int rank = feature; rank < levels; ++rank) {
+      target[start + ranked[rank] * features + feature] =
+          static_cast<float>(scale * (rank == feature ? rarer : -own));
+    }
+  }
+}
+
+void append_frequencies(const std::vector<double>& codes, int levels, std::vector<float>& target) {
+  // Holding cells out can leave a level with no row.
+  constexpr double floor = 0.25;
+  std::vector<double> counts(levels, floor);
+  for (const double code : codes) ++counts[static_cast<int>(code)];
+  const double total = static_cast<double>(codes.size()) + floor * levels;
+  for (const double count : counts) target.push_back(static_cast<float>(count / total));
+}
+
+// Places the columns one after another, and derives the contrasts from the frequencies.
+void lay_out(MixtureEncoding& encoding) {
+  int levels = 0;
+  for (EncodedColumn& column : encoding.columns) {
+    column.first_feature = encoding.features;
+    column.first_level = levels;
+    column.first_contrast = static_cast<int>(encoding.contrasts.size());
+    column.first_multinomial_level = encoding.multinomial_levels;
+    encoding.features += column.features;
+    levels += column.levels;
+    if (encoding.features > most_features)
+      throw std::invalid_argument("A mixture has too many columns.");
+    if (column.is_multinomial()) {
+      encoding.multinomial_levels += column.levels;
+    } else if (column.levels > 0) {
+      append_contrasts(&encoding.frequencies[column.first_level], column.levels, column.features,
+                       encoding.contrasts);
+    }
+  }
+}
+
+}  // namespace
+
+MixtureEncoding make_encoding(const Table& table, const EncodingOptions& options) {
+  MixtureEncoding encoding;
+  for (int index = 0; index < table.width(); ++index) {
+    const std::vector<double> values = observed_values(table, index);
+    EncodedColumn column;
+    column.levels = table.columns[index].levels;
+    column.features =
+        column.levels > 0 ? std::min(options.contrast_counts.at(index), column.levels - 1) : 1;
+    if (column.levels > 0) {
+      append_frequencies(values, column.levels, encoding.frequencies);
+    } else if (!values.empty()) {
+      column.smallest = *std::min_element(values.begin(), values.end());
+      column.largest = *std::max_element(values.begin(), values.end());
+      column.warp = choose_warp(values, options.least_gain);
+    }
+    encoding.columns.push_back(column);
+  }
+  lay_out(encoding);
+  return encoding;
+}
+
+void write_encoding(const MixtureEncoding& encoding, ByteWriter& writer) {
+  writer.array(encoding.columns);
+  writer.array(encoding.frequencies);
+}
+
+MixtureEncoding read_encoding(ByteReader& reader, const Table& table) {
+  MixtureEncoding encoding;
+  const Span<EncodedColumn> columns = reader.array<EncodedColumn>(table.columns.size());
+  encoding.columns.assign(columns.begin(), columns.end());
+  std::size_t levels = 0;
+  for (int index = 0; index < table.width(); ++index) {
+    const EncodedColumn& column = columns[index];
+    require_intact(column.levels == table.columns[index].levels);
+    require_intact(column.levels > 0 ? column.features >= 0 && column.features < column.levels
+                                     : column.features == 1);
+    levels += column.levels;
+  }
+  const Span<float> frequencies = reader.array<float>(levels);
+  for (const float frequency : frequencies) require_intact(frequency > 0 && frequency <= 1);
+  encoding.frequencies.assign(frequencies.begin(), frequencies.end());
+  lay_out(encoding);
+  return encoding;
+}
+
+Rows::Rows(const MixtureEncoding& encoding, int count)
+    : encoding_(&encoding),
+      features_(encoding.features),
+      values_(static_cast<std::size_t>(count) * features_),
+      order_(values_.size()),
+      observed_(count),
+      cells_(encoding.columns.size()) {
+  for (const EncodedColumn& column : encoding.columns)
+    multinomials_ += column.is_multinomial() ? 1 : 0;
+  multinomial_levels_.resize(static_cast<std::size_t>(count) * multinomials_);
+}
+
+void Rows::set(int index, const double* cells) {
+  const std::size_t start = static_cast<std::size_t>(index) * features_;
+  float* values = values_.data() + start;
+  std::uint8_t* order = order_.data() + start;
+  int* multinomial_level =
+      multinomial_levels_.data() + static_cast<std::size_t>(index) * multinomials_;
+  int observed = 0;
+  int first_missing = features_;
+  for (const EncodedColumn& column : encoding_->columns) {
+    const double cell = *cells++;
+    const bool missing = is_missing(cell);
+    for (int feature = 0; feature < column.features; ++feature) {
+      order[missing ? --first_missing : observed++] = column.first_feature + feature;
+    }
+    if (column.is_multinomial()) {
+      *multinomial_level++ = missing ? -1 : column.first_multinomial_level + static_cast<int>(cell);
+    } else if (!missing && column.levels > 0) {
+      std::copy_n(encoding_->contrasts_of(column, static_cast<int>(cell)), column.features,
+                  values + column.first_feature);
+    } else if (!missing) {
+      // A new row may be arbitrarily far out, and its square must fit a float.
+      constexpr double far = 1e6;
+      values[column.first_feature] = std::clamp(column.warp.forward(cell), -far, far);
+    }
+  }
+  std::reverse(order + observed, order + features_);
+  observed_[index] = observed;
+}
+
+void Rows::set(int index, const Table& table, int row) {
+  for (int column = 0; column < table.width(); ++column) cells_[column] = table.at(row, column);
+  set(index, cells_.data());
+}
+
+float* Rows::complete(int index) {
+  const std::size_t start = static_cast<std::size_t>(index) * features_;
+  std::iota(order_.data() + start, order_.data() + start + features_, 0);
+  observed_[index] = features_;
+  return values_.data() + start;
+}
+
+}  // namespace infill

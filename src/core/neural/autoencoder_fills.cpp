@@ -1,0 +1,127 @@
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <utility>
+
+#include "core/base/bytes.h"
+#include "core/neural/autoencoder.h"
+#include "core/neural/autoencoder_network.h"
+#include "core/nn/operations.h"
+
+namespace infill {
+namespace {
+
+constexpr int fill_batch_size = 128;
+
+// The mean outputs of all members for the missing cells of each column, cell after cell.
+class Guesser {
+ public:
+  Guesser(Span<std::uint8_t> model, const Table& table, Context& context)
+      : table_(table), context_(context), nets_(context.threads()) {
+    ByteReader reader(model);
+    shape_ = {read_vector<int>(reader), read_vector<int>(reader), read_vector<float>(reader)};
+    require_intact(shape_.levels.size() == table.columns.size());
+    for (auto left = reader.value<std::uint64_t>(); left > 0; --left) {
+      members_.push_back({reader.array<float>(), reader.array<float>()});
+    }
+    for (int column = 0; column < table.width(); ++column) {
+      require_intact(shape_.levels[column] == table.columns[column].levels);
+      gaps_.push_back(table.missing_rows(column));
+      means.emplace_back(gaps_.back().size() * std::max(table.columns[column].levels, 1));
+    }
+    for (int row = 0; row < table.rows; ++row) {
+      const auto lacks = [&](const Column& column) { return is_missing(column.values[row]); };
+      if (std::any_of(table.columns.begin(), table.columns.end(), lacks)) rows_.push_back(row);
+    }
+  }
+
+  void run(bool categorical) {
+    bool needed = false;
+    for (int column = 0; column < table_.width(); ++column) {
+      needed |= table_.columns[column].categorical() == categorical && !gaps_[column].empty();
+    }
+    if (!needed) return;
+    const auto count = static_cast<int>(rows_.size());
+    const int batches = (count + fill_batch_size - 1) / fill_batch_size;
+    for (const auto& member : members_) {
+      std::vector<std::uint8_t> loaded(nets_.size());
+      context_.parallel_for(batches, [&](int batch, int worker) {
+        if (std::exchange(loaded[worker], 1) == 0) load(member[categorical ? 1 : 0], worker);
+        const int first = batch * fill_batch_size;
+        const int size = std::min(fill_batch_size, count - first);
+        add_batch(*nets_[worker], &rows_[first], size, categorical);
+      });
+    }
+  }
+
+  std::vector<std::vector<float>> means;
+
+ private:
+  void load(Span<float> member, int worker) {
+    Random unused(0);
+    std::unique_ptr<AutoencoderNetwork>& net = nets_[worker];
+    const int size = std::min(fill_batch_size, static_cast<int>(rows_.size()));
+    if (!net) net = std::make_unique<AutoencoderNetwork>(shape_, size, unused, context_);
+    require_intact(member.size == net->network.parameters.size());
+    std::copy(member.begin(), member.end(), net->network.parameters.begin());
+  }
+
+  void add_batch(AutoencoderNetwork& net, const int* rows, int count, bool categorical) {
+    Random unused(0);
+    net.clear(count);
+    for (int column = 0; column < table_.width(); ++column) {
+      for (int member = 0; member < count; ++member) {
+        const double cell = table_.at(rows[member], column);
+        if (!is_missing(cell)) net.set(member, column, cell, CellRole::input);
+      }
+    }
+    net.forward(0, unused);
+    for (int column = 0; column < table_.width(); ++column) {
+      if (table_.columns[column].categorical() != categorical) continue;
+      const MatrixView outputs = net.outputs_of(column);
+      if (categorical) softmax(outputs, 1, outputs);
+      const std::vector<int>& gaps = gaps_[column];
+      const auto before = std::lower_bound(gaps.begin(), gaps.end(), rows[0]) - gaps.begin();
+      float* mean = means[column].data() + before * outputs.rows;
+      for (int member = 0; member < count; ++member) {
+        if (!is_missing(table_.at(rows[member], column))) continue;
+        for (int row = 0; row < outputs.rows; ++row) {
+          *mean++ += outputs.at(row, member) / static_cast<float>(members_.size());
+        }
+      }
+    }
+  }
+
+  const Table& table_;
+  Context& context_;
+  AutoencoderShape shape_;
+  std::vector<std::array<Span<float>, 2>> members_;
+  std::vector<std::unique_ptr<AutoencoderNetwork>> nets_;
+  std::vector<std::vector<int>> gaps_;
+  std::vector<int> rows_;  // those with a gap
+};
+
+}  // namespace
+
+Fills autoencoder_fills(Span<std::uint8_t> model, const Table& table, bool with_probabilities,
+                        Context& context) {
+  Guesser guesser(model, table, context);
+  for (const bool categorical : {false, true}) guesser.run(categorical);
+  Fills fills(table.width());
+  for (int column = 0; column < table.width(); ++column) {
+    std::vector<float>& means = guesser.means[column];
+    const int levels = table.columns[column].levels;
+    if (levels == 0) {
+      fills[column].values.assign(means.begin(), means.end());
+      continue;
+    }
+    for (auto cell = means.begin(); cell != means.end(); cell += levels) {
+      fills[column].values.push_back(
+          static_cast<double>(std::max_element(cell, cell + levels) - cell));
+    }
+    if (with_probabilities) fills[column].probabilities = std::move(means);
+  }
+  return fills;
+}
+
+}  // namespace infill

@@ -1,0 +1,169 @@
+#include "core/stats/duplicates.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <limits>
+#include <vector>
+
+#include "core/base/chunked_fills.h"
+
+namespace infill {
+namespace {
+
+constexpr double no_evidence = -std::numeric_limits<double>::infinity();
+
+struct ColumnIndex {
+  Span<double> sorted;  // the observed values
+  Span<int> rows;       // and where each is
+};
+
+struct DuplicateIndex {
+  DuplicateIndex(Span<std::uint8_t> bytes, std::size_t width) : columns(width) {
+    ByteReader reader(bytes);
+    cells = reader.array<double>();
+    for (ColumnIndex& column : columns) {
+      column.sorted = reader.array<double>();
+      column.rows = reader.array<int>(column.sorted.size);
+    }
+  }
+
+  const double* row(int index) const {
+    const std::size_t start = static_cast<std::size_t>(index) * columns.size();
+    require_intact(index >= 0 && start + columns.size() <= cells.size);
+    return cells.data + start;
+  }
+
+  Span<double> cells;  // row after row
+  std::vector<ColumnIndex> columns;
+};
+
+struct Duplicate {
+  const double* cells;
+  double evidence;
+};
+
+class DuplicateSearch {
+ public:
+  DuplicateSearch(const DuplicateIndex& index, const Table& table)
+      : index_(index), table_(table), cells_(table.width()), surprises_(table.width()) {}
+
+  // Looks only among the rows that share one of the row's few rarest values, which bounds the work.
+  const std::vector<Duplicate>& find(int row) {
+    constexpr std::size_t most_lists = 4;
+    look_up(row);
+    const auto shorter = [](Span<int> one, Span<int> two) { return one.size < two.size; };
+    std::stable_sort(lists_.begin(), lists_.end(), shorter);
+    lists_.resize(std::min(lists_.size(), most_lists));
+    duplicates_.clear();
+    for (const Span<int> list : lists_) {
+      for (const int candidate : list) consider(index_.row(candidate));
+    }
+    return duplicates_;
+  }
+
+ private:
+  void look_up(int row) {
+    constexpr std::size_t longest_list = 128;
+    lists_.clear();
+    for (int column = 0; column < table_.width(); ++column) {
+      cells_[column] = table_.at(row, column);
+      if (is_missing(cells_[column])) continue;
+      const ColumnIndex& own = index_.columns[column];
+      const auto range = std::equal_range(own.sorted.begin(), own.sorted.end(), cells_[column]);
+      const auto count = static_cast<std::size_t>(range.second - range.first);
+      const double others = std::max(static_cast<double>(count) - 1, 0.5);
+      surprises_[column] = std::log(static_cast<double>(own.sorted.size) / others);
+      if (count == 0 || count > longest_list) continue;
+      lists_.push_back({own.rows.data + (range.first - own.sorted.data), count});
+    }
+  }
+
+  void consider(const double* cells) {
+    double evidence = 0;
+    for (int column = 0; column < table_.width(); ++column) {
+      // Both comparisons are false where either cell is missing.
+      if (cells[column] < cells_[column] || cells[column] > cells_[column]) return;
+      if (cells[column] == cells_[column]) evidence += surprises_[column];
+    }
+    const auto is_same = [&](const Duplicate& duplicate) { return duplicate.cells == cells; };
+    if (std::none_of(duplicates_.begin(), duplicates_.end(), is_same))
+      duplicates_.push_back({cells, evidence});
+  }
+
+  const DuplicateIndex& index_;
+  const Table& table_;
+  std::vector<double> cells_;
+  std::vector<double> surprises_;
+  std::vector<Span<int>> lists_;
+  std::vector<Duplicate> duplicates_;
+};
+
+struct Vote {
+  double value = 0;
+  double evidence = no_evidence;
+};
+
+Vote vote(const std::vector<Duplicate>& duplicates, int column, int levels) {
+  Vote closest;
+  for (const Duplicate& duplicate : duplicates) {
+    if (is_missing(duplicate.cells[column]) || duplicate.evidence <= closest.evidence) continue;
+    closest = {duplicate.cells[column], duplicate.evidence};
+  }
+  require_intact(levels == 0 || (closest.value >= 0 && closest.value < levels));
+  if (levels > 0 || closest.evidence == no_evidence) return closest;
+  double total = 0;
+  double weights = 0;
+  for (const Duplicate& duplicate : duplicates) {
+    if (is_missing(duplicate.cells[column])) continue;
+    const double weight = std::exp(duplicate.evidence - closest.evidence);
+    total += weight * duplicate.cells[column];
+    weights += weight;
+  }
+  return {total / weights, closest.evidence + std::log(weights)};
+}
+
+}  // namespace
+
+Bytes index_duplicates(const Table& reference) {
+  std::vector<double> values;
+  for (int row = 0; row < reference.rows; ++row) {
+    for (const Column& column : reference.columns) values.push_back(column.values[row]);
+  }
+  ByteWriter writer;
+  writer.array(values);
+  for (int column = 0; column < reference.width(); ++column) {
+    const double* own = reference.columns[column].values;
+    std::vector<int> rows = reference.observed_rows(column);
+    std::stable_sort(rows.begin(), rows.end(),
+                     [&](int one, int two) { return own[one] < own[two]; });
+    values.clear();
+    for (const int row : rows) values.push_back(own[row]);
+    writer.array(values);
+    writer.array(rows);
+  }
+  return writer.bytes;
+}
+
+DuplicateVotes ask_duplicates(Span<std::uint8_t> index, const Table& table, Context& context) {
+  const DuplicateIndex reference(index, table.columns.size());
+  ChunkedFills values(table, false);
+  ChunkedFills evidence(table, false);
+  context.parallel_for(values.chunks(), [&](int task, int /*worker*/) {
+    ChunkedFills::Chunk own_values = values.chunk(task);
+    ChunkedFills::Chunk own_evidence = evidence.chunk(task);
+    DuplicateSearch search(reference, table);
+    for (const int row : own_values.incomplete_rows()) {
+      const std::vector<Duplicate>& duplicates = search.find(row);
+      for (int column = 0; column < table.width(); ++column) {
+        if (!is_missing(table.at(row, column))) continue;
+        const Vote result = vote(duplicates, column, table.columns[column].levels);
+        own_values.put(column, result.value);
+        own_evidence.put(column, result.evidence);
+      }
+    }
+  });
+  return {values.release(), evidence.release()};
+}
+
+}  // namespace infill
