@@ -81,6 +81,26 @@ core_ask_duplicates <- function(index, table, run) {
     .Call(`_infill_core_ask_duplicates`, index, table, run)
 }
 
+core_principal_components <- function(table, count, run) {
+    .Call(`_infill_core_principal_components`, table, count, run)
+}
+
+core_component_scores <- function(components, table, run) {
+    .Call(`_infill_core_component_scores`, components, table, run)
+}
+
+core_correlations <- function(table, run) {
+    .Call(`_infill_core_correlations`, table, run)
+}
+
+core_point_masses <- function(values, least_share) {
+    .Call(`_infill_core_point_masses`, values, least_share)
+}
+
+core_find_recodings <- function(table, least_surprise, run) {
+    .Call(`_infill_core_find_recodings`, table, least_surprise, run)
+}
+
 core_train_gan <- function(table, settings, run) {
     .Call(`_infill_core_train_gan`, table, settings, run)
 }

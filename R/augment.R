@@ -97,6 +97,8 @@ augmented_method <- function(method, augmentation, call) {
   }
   method$fit <- augmented_fit(method$fit, augmentation, rlang::frame_call(call))
   method$fit_each <- NULL
+  # A new row has no weight, cluster or time.
+  method$honours <- NULL
   method
 }
 
@@ -107,7 +109,7 @@ augmented_fit <- function(fit, augmentation, call) {
     size <- dim(table$values)
     count <- added_rows(augmentation$ratio, size, call)
     if (count > 0) {
-      own <- branch_run(run, .Machine$integer.max)
+      own <- branch_run(run, seed_keys$augmentation)
       model <- train_gan(augmentation$kind, table, "fast", list(), own, call)$model
       table$values <- rbind(table$values, core_synthesize(model, count, no_limits, own)$cells)
       table$synthetic <- c(table$synthetic %||% logical(size[1]), rep(TRUE, count))

@@ -127,3 +127,9 @@ choose_shrinkage <- function(values, owner, complete) {
   loss <- function(lambda) sum((complete(rest, lambda) - values)[hidden]^2)
   lambdas[which.min(vapply(lambdas, loss, 0))]
 }
+
+# Standard deviations, with 1 for a constant column.
+column_spreads <- function(values) {
+  spreads <- apply(values, 2, stats::sd, na.rm = TRUE)
+  replace(spreads, is.na(spreads) | spreads == 0, 1)
+}

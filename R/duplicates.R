@@ -4,9 +4,11 @@
 # How much evidence it takes depends on the table, so these rules compete on held-out cells. A
 # duplicate's weight is plogis(slope * evidence - offset - log(rows)).
 duplicate_rules <- list(slope = c(0.5, 0.5, 0.5, 1, 1, 1), offset = c(0, 2, 4, 4, 7, 10))
+least_duplicate_gain <- 0.003 # of the loss; more makes a chance gain rarer
 
 # NULL unless duplicates improve `fills`, the best guesses for the held-out cells.
-fit_duplicates <- function(table, held, fills, run) {
+fit_duplicates <- function(held, fills, run) {
+  table <- held$sample
   probe <- held_out_rows(held)
   votes <- core_ask_duplicates(core_index_duplicates(held$table), probe$table, run)
   votes <- lapply(votes, function(part) unlist(Map(`[`, part, probe$positions)))
@@ -19,7 +21,7 @@ fit_duplicates <- function(table, held, fills, run) {
   losses <- vapply(rules, function(rule) {
     loss(heed_duplicates(guesses, votes$values, votes$evidence, categorical, rule))
   }, numeric(1))
-  if (min(losses) < 0.997 * loss(guesses)) {
+  if (min(losses) < (1 - least_duplicate_gain) * loss(guesses)) {
     list(rule = rules[[which.min(losses)]], index = core_index_duplicates(table))
   }
 }

@@ -10,7 +10,7 @@ error_max_work <- 1e6 # cells in all refits together, though there is always one
 estimate_errors <- function(fit, run, call) {
   schema <- fit$schema
   method <- augmented_method(find_method(fit$method, call), fit$augmentation, call)
-  run <- branch_run(run, .Machine$integer.max)
+  run <- branch_run(run, seed_keys$error_estimate)
   table <- encode_table(schema, table_columns(fit$data))
   table <- training_sample(table, error_max_rows, run$seed)
   refits <- count_refits(table)

@@ -6,14 +6,12 @@ gan_sample <- function(table, seed, most = min(max(2e6 / ncol(table$values), 500
   if (nrow(table$values) <= most) {
     return(table)
   }
-  sample <- training_sample(table, most, seed)
+  rows <- training_rows(table, most, seed)
   rare_rows <- lapply(which(table$levels > 0), function(column) {
-    missed <- setdiff(seq_len(table$levels[column]) - 1, sample$values[, column])
+    missed <- setdiff(seq_len(table$levels[column]) - 1, table$values[rows, column])
     if (length(missed) > 0) match(missed, table$values[, column], nomatch = 0)
   })
-  sample$values <- rbind(sample$values, table$values[unique(unlist(rare_rows)), , drop = FALSE])
-  sample$synthetic <- NULL
-  sample
+  table_rows(table, c(rows, unique(unlist(rare_rows))))
 }
 
 # Best guesses would shrink each column's spread, and complete rows alone are few and biased. A

@@ -123,11 +123,11 @@ train_gan <- function(kind, table, preset, given, run, call) {
   }
   settings <- gan_settings(kind, preset, given, table, call)
   if (preset == "fast" && is.null(given$epochs)) {
-    table <- gan_sample(table, branch_run(run, 3L)$seed)
+    table <- gan_sample(table, branch_seed(run, seed_keys$gan_sample))
     rows <- nrow(table$values)
   }
-  table <- with_drawn_fills(table, branch_run(run, 1L), call)
-  run <- with_progress(branch_run(run, 2L), paste("Training", toupper(kind)))
+  table <- with_drawn_fills(table, branch_run(run, seed_keys$gan_fills), call)
+  run <- with_progress(branch_run(run, seed_keys$gan_training), paste("Training", toupper(kind)))
   trained <- core_train_gan(table, settings, run)
   if (trained$diverged) {
     cli::cli_abort(c(

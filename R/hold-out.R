@@ -2,9 +2,9 @@
 
 # Hides `share` of each column's observed cells, at most `most` of them, but never a column's last
 # one and never a cell of a synthetic row. Gives the `table` without them, and for each column:
-#   rows   the hidden rows, in order
-#   truth  their encoded values
-#   positions  where they are among the column's fills, as in `fills$values[[column]][positions]`
+#   rows       the hidden rows, in order
+#   truth      their encoded values
+#   positions  where they are among the column's fills
 hold_out_cells <- function(table, share, seed, most = Inf) {
   seeds <- derive_seeds(seed, seq_len(ncol(table$values)))
   hold_out(table, function(column, candidates) {
@@ -64,14 +64,14 @@ held_out_rows <- function(held, kept = sort(unique(unlist(held$rows)))) {
 
 # A method's fills for `held$table`, cut down to the hidden cells.
 held_out_fills <- function(held, fills) {
-  probabilities_at <- function(probabilities, positions) if (!is.null(probabilities)) probabilities[, positions, drop = FALSE]
+  cells_at <- function(cells, positions) if (!is.null(cells)) cells[, positions, drop = FALSE]
   list(
     values = Map(`[`, fills$values, held$positions),
-    probabilities = Map(probabilities_at, fills$probabilities %||% list(NULL), held$positions)
+    probabilities = Map(cells_at, fills$probabilities %||% list(NULL), held$positions)
   )
 }
 
-# The part of some fills by which a column is judged: its values, or the probabilities of its categories.
+# The part of some fills by which a column is judged: its values, or its categories' probabilities.
 judged_part <- function(fills, held, column) {
   as.vector(fills[[if (held$table$levels[column] > 0) "probabilities" else "values"]][[column]])
 }

@@ -3,6 +3,7 @@
 # Everything that the imputations share. `gate` comes from rule_gate().
 new_job <- function(method, table, settings, gate, run, m, call) {
   if (run$draws) table <- without_synthetic_rows(table)
+  check_honoured(method, table, run$draws, call)
   if (m > 1) {
     # Each fill is held twice: as the method gave it, and decoded.
     bytes <- 16 * m * sum(is.na(table$values))
@@ -26,7 +27,10 @@ without_synthetic_rows <- function(table) {
 }
 
 tune_settings <- function(method, table, settings, run) {
-  if (is.null(method$tune)) settings else method$tune(table, settings, branch_run(run, 0L))
+  if (is.null(method$tune)) {
+    return(settings)
+  }
+  method$tune(table, settings, branch_run(run, seed_keys$tuning))
 }
 
 # Imputation i depends on its seed alone, so the result is the same however they are spread.

@@ -31,16 +31,17 @@ make_missing <- function(data, prop = 0.3, mechanism = "mcar", carry = NULL, see
   run <- new_run(seed)
   input <- read_input(data, carry = carry, fills_gaps = FALSE)
   table <- input$table
+  own <- branch_run(run, seed_keys$mechanism)
   chance_of <- switch(mechanism,
     mcar = function(column) prop,
-    mar = logistic_chances(table, prop, input_prop = 0, branch_run(run, -1L)),
-    mnar_logistic = logistic_chances(table, prop, input_prop = prop, branch_run(run, -1L)),
-    mnar_quantile = quantile_chances(table, prop, branch_run(run, -1L))
+    mar = logistic_chances(table, prop, input_prop = 0, own),
+    mnar_logistic = logistic_chances(table, prop, input_prop = prop, own),
+    mnar_quantile = quantile_chances(table, prop, own)
   )
   columns <- input$columns
   real <- is_real(table)
   for (column in seq_len(ncol(table$values))) {
-    hidden <- draw_uniform(nrow(data), branch_run(run, column)$seed) < chance_of(column)
+    hidden <- draw_uniform(nrow(data), branch_seed(run, column)) < chance_of(column)
     rows <- which(hidden & real & !is.na(table$values[, column]))
     position <- input$schema$modelled[column]
     columns[[position]] <- fill_column(columns[[position]], rows, NA)
@@ -113,7 +114,7 @@ quantile_chances <- function(table, prop, run) {
     }
     values <- table$values[, column]
     # Ties are broken at random, so that the tails hold half of the cells in any column.
-    ties <- draw_uniform(length(values), branch_run(run, column)$seed)
+    ties <- draw_uniform(length(values), branch_seed(run, column))
     is_numeric <- table$levels[column] == 0
     key <- if (is_numeric) values else tabulate(values + 1)[values + 1]
     rank <- numeric(length(values))

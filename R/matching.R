@@ -1,10 +1,17 @@
-# The matching loop as R sees it, for methods "tdm" and "ot". A options is a list of the options in
+# The matching loop as R sees it, for methods "tdm" and "ot". Its `options` are those of
 # src/core/matching/matching.h, with the flow's `blocks` and `hidden` units.
+
+# Raising any of these is slower, and a little more accurate.
+matching_tuning <- list(
+  rows = 25000, cells = 2e7, # that are matched
+  anchors = 8192, anchor_cells = 2e6, # that are stored, for new rows
+  pull = list(steps = 30, cell_rate = 0.01) # that a new row takes towards them
+)
 
 # Longer tables are matched on a sample, and then filled as new rows are. More rows than this would
 # each be drawn too seldom to move.
 most_matched_rows <- function(table) {
-  max(min(25000, 2e7 %/% count_features(table)), 100)
+  max(min(matching_tuning$rows, matching_tuning$cells %/% count_features(table)), 100)
 }
 
 check_matching_settings <- function(iterations, batch_size, learning_rate, cost, solver, solvers,
@@ -31,7 +38,7 @@ matching_options <- function(settings, iterations, batch_size, blocks = 0, hidde
     cost = settings$cost, solver = settings$solver, epsilon = 0,
     blocks = blocks, hidden = hidden, batch_size = batch_size, iterations = iterations,
     averaged = 0, flow_rate = rate, last_flow_rate = rate, cell_rate = rate, even_steps = FALSE,
-    anchors = 8192
+    anchors = matching_tuning$anchors
   )
 }
 
@@ -39,7 +46,8 @@ matching_options <- function(settings, iterations, batch_size, blocks = 0, hidde
 # `start` and the flow in `stored`, where given. Training that diverges is repeated more gently.
 run_matching <- function(table, options, run, start = NULL, stored = NULL, label = "Matching") {
   rates <- c("flow_rate", "last_flow_rate", "cell_rate")
-  options$anchors <- min(options$anchors, max(2e6 %/% count_features(table), 100))
+  most_anchors <- max(matching_tuning$anchor_cells %/% count_features(table), 100)
+  options$anchors <- min(options$anchors, most_anchors)
   attempt <- function(options) core_match(stored, table, start, options, with_progress(run, label))
   for (share in 4^-(0:3)) {
     result <- attempt(replace(options, rates, lapply(options[rates], `*`, share)))
@@ -55,10 +63,10 @@ run_matching <- function(table, options, run, start = NULL, stored = NULL, label
 
 # The whole of a method that starts from the column means. `make_options` takes the rows to match.
 fit_from_means <- function(table, make_options, run) {
-  sample <- training_sample(table, most_matched_rows(table), derive_seeds(run$seed, 1L))
+  sample <- training_sample(table, most_matched_rows(table), branch_seed(run, seed_keys$sample))
   options <- make_options(sample)
   result <- run_matching(sample, options, run)
-  pull <- list(steps = 30, batch_size = options$batch_size, cell_rate = 0.01)
+  pull <- c(matching_tuning$pull, batch_size = options$batch_size)
   model <- list(stored = result$stored, pull = pull)
   whole <- nrow(sample$values) == nrow(table$values)
   list(
@@ -86,8 +94,8 @@ loss_trace <- function(series) {
 }
 
 # Encoded rows with no gap, mapped through a model's flow.
-latent_rows <- function(model, table, run = one_thread()) {
-  core_map_flow(model$stored, feature_rows(table), FALSE, run)
+latent_rows <- function(model, table) {
+  core_map_flow(model$stored, feature_rows(table), FALSE, one_thread())
 }
 
 # Encoded rows with no gap, as a matrix with a column for each feature.
@@ -104,7 +112,8 @@ check_matching_memory <- function(table, options, call) {
   features <- count_features(table)
   rows <- min(nrow(table$values), most_matched_rows(table))
   batch <- 2 * options$batch_size
-  kept <- features * (4 * rows + 4 * batch) + options$blocks * batch * (8 * options$hidden + 3 * features)
+  per_block <- batch * (8 * options$hidden + 3 * features)
+  kept <- 4 * features * (rows + batch) + options$blocks * per_block
   bytes <- 4 * (kept + count_parameters(features, options) * (batch / 192 + 6))
   check_memory(bytes, "This matching", "Lower `batch_size`, or merge rare categories.", call)
 }

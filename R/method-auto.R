@@ -7,7 +7,8 @@
 #' [summary()][summary.infill] shows the weights.
 #'
 #' Real tables often repeat records. Where the hidden cells show that it helps, a row that agrees
-#' with another in every cell that both have takes that row's values.
+#' with another in every cell that both have takes that row's categories, and its numbers move
+#' towards that row's.
 #'
 #' @section Draws:
 #' A stack would have too little spread, so draws come from chained equations, with one chain for
@@ -26,7 +27,7 @@
 #'   cells. A point mass, such as the zeros of an amount, is taken from the donor as it is, and so
 #'   may be a code or a category. Held-out cells choose among these by a proper score.
 #' * **Uncertainty.** Each sweep draws the coefficients afresh, from their posterior or by a
-#'   Bayesian bootstrap. The pilot sets the number of sweeps by how fast its chain mixes.
+#'   Bayesian bootstrap. The pilot sets the number of sweeps by the share of filled cells.
 #'
 #' Draws keep each column's support (see [infill()]), and a factor that is nested in another stays
 #' so.
@@ -45,60 +46,58 @@
 #' summary(infill(airquality, m = 5, seed = 1))
 NULL
 
+auto_tuning <- list(
+  # The forests' weight before the held-out cells have spoken. They help more with categories.
+  forest_prior = c(numeric = 0.2, mixed = 0.5),
+  caution = 30, # more keeps the weights nearer to their prior
+  least_weight = 0.1 # more drops weak learners sooner, which saves time
+)
+
 method_auto <- function() {
   with_sampler(list(
-    label = "a blend of methods",
-    settings = function(effort = 1, call) mixture_settings(effort = effort, call = call),
+    label = "stacked mixtures and forests",
+    settings = function(effort = 1, call) method_mixture()$settings(effort = effort, call = call),
     check = function(table, settings, draws, call) {
-      if (!draws) {
-        check_forest_size(table, auto_forest(table, settings$effort), call, "Lower `effort`.")
-      }
+      if (!draws) method_forest()$check_effort(table, settings$effort, call)
     },
     fit = fit_stack,
     predict = predict_stack,
     report = function(model, settings) {
       # The model of a draw is a raw vector.
-      if (is.list(model)) data.frame(mixture = model$weights[1, ], forest = model$weights[2, ])
+      if (is.list(model)) stats::setNames(data.frame(t(model$weights)), names(auto_learners()))
     }
   ))
 }
 
-# Many sweeps of few trees do better for the time than the reverse. A wide table gets fewer, since
-# it stores trees for every column. `share` of the sweeps is enough to judge the forests.
-auto_forest <- function(table, effort, share = 1) {
-  sweeps <- round(share * min(max(4800 / ncol(table$values), 6), 24))
-  method_forest()$settings(trees = max(round(4 * effort), 1), sweeps = sweeps, call = NULL)
+# The model of a stack has a part for each of these that earned weight, and their `weights`.
+auto_learners <- function() {
+  list(mixture = method_mixture(), forest = method_forest())
 }
 
 fit_stack <- function(table, settings, run) {
   run$probabilities <- TRUE
-  search <- start_search(table, settings, run)
-  sample <- search$sample
-  held <- search$held
-  pilot <- fit_forest(held$table, auto_forest(table, 0.5, share = 2 / 3), branch_run(run, 6L))
-  learners <- list(searched_fills(search$grouping), held_out_fills(held, pilot$fills))
-  weights <- weigh_learners(learners, held)
-  forest <- if (any(weights[2, ] > 0)) {
-    fit_forest(sample, auto_forest(table, settings$effort), branch_run(run, 7L))
-  }
-  model <- list(
-    weights = weights,
-    mixture = finish_mixture(search$grouping, sample, settings, run),
-    forest = forest$model,
-    duplicates = fit_duplicates(sample, held, stack_fills(learners, weights), run)
-  )
-  fills <- if (nrow(sample$values) == nrow(table$values)) {
-    stack_learners(model, table, run, forest$fills)
+  held <- hold_out_for_stacking(table, run)
+  learners <- auto_learners()
+  pilots <- lapply(learners, function(learner) learner$pilot(held, settings$effort, run))
+  guesses <- lapply(pilots, `[[`, "fills")
+  weights <- weigh_learners(guesses, held)
+  trained <- Map(function(learner, pilot, is_used) {
+    if (is_used) learner$train(held$sample, settings$effort, run, pilot)
+  }, learners, pilots, rowSums(weights) > 0)
+  duplicates <- fit_duplicates(held, stack_fills(guesses, weights), run)
+  model <- c(list(weights = weights, duplicates = duplicates), lapply(trained, `[[`, "model"))
+  fills <- if (nrow(held$sample$values) == nrow(table$values)) {
+    stack_learners(model, table, run, lapply(trained, `[[`, "fills"))
   } else {
     predict_stack(model, table, settings, run)
   }
-  list(model = model, fills = fills, trace = (forest %||% pilot)$trace)
+  list(model = model, fills = fills, trace = (trained$forest %||% pilots$forest)$trace)
 }
 
-weigh_learners <- function(learners, held) {
-  # Before the held-out cells have spoken, forests are likelier to help where there are categories.
-  forest <- if (any(held$table$levels > 0)) 0.5 else 0.2
-  prune_weights(stacking_weights(learners, held, c(1 - forest, forest), caution = 30), 0.1)
+weigh_learners <- function(guesses, held) {
+  forest <- auto_tuning$forest_prior[[if (any(held$table$levels > 0)) "mixed" else "numeric"]]
+  weights <- stacking_weights(guesses, held, c(1 - forest, forest), auto_tuning$caution)
+  prune_weights(weights, auto_tuning$least_weight)
 }
 
 predict_stack <- function(model, table, settings, run) {
@@ -106,12 +105,14 @@ predict_stack <- function(model, table, settings, run) {
   fill_in_blocks(table, run, function(block, run) stack_learners(model, block, run))
 }
 
-stack_learners <- function(model, table, run, forest_fills = NULL) {
+# `known` has the fills that learners have already given for this table.
+stack_learners <- function(model, table, run, known = list()) {
   run$probabilities <- TRUE
-  fills <- predict_mixture(model$mixture, table, NULL, run)
-  if (!is.null(model$forest)) {
-    forest_fills <- forest_fills %||% predict_forest(model$forest, table, NULL, run)
-    fills <- stack_fills(list(fills, forest_fills), model$weights)
-  }
+  learners <- auto_learners()
+  used <- which(lengths(model[names(learners)]) > 0)
+  fills <- lapply(names(learners)[used], function(name) {
+    known[[name]] %||% learners[[name]]$predict(model[[name]], table, NULL, run)
+  })
+  fills <- stack_fills(fills, model$weights[used, , drop = FALSE])
   without_probabilities(apply_duplicates(model$duplicates, table, fills, run))
 }

@@ -31,6 +31,15 @@
 #' @name infill-chained
 NULL
 
+chained_tuning <- list(
+  rows = 20000, # that best guesses learn from; more is slower and hardly more accurate
+  rare_rows = 2000, # that a rarely observed column adds to them; more helps that column
+  # Shrinkage helps a best guess, and would bias draws. More `penalty` or less `prior` shrinks more.
+  best_guess = list(draw = FALSE, matchtype = 0L, penalty = 1, prior = 0.5),
+  # More of each lets a regression keep more predictors.
+  system = list(crowded = 0.5, roomy = 0.25, most_predictors = 200L)
+)
+
 method_chained <- function() {
   list(
     label = "chained regressions",
@@ -59,7 +68,9 @@ fit_chained <- function(table, settings, run, seeds) {
   }
   lapply(seeds, function(seed) {
     run$seed <- seed
-    training <- training_sample(table, 20000, derive_seeds(seed, 1L), enough = 2000)
+    training <- training_sample(
+      table, chained_tuning$rows, branch_seed(run, seed_keys$sample), chained_tuning$rare_rows
+    )
     result <- train_chained(training, settings, run, seed)[[1]]
     result$fills <- predict_chained(result$model, table, settings, run)
     result
@@ -68,8 +79,7 @@ fit_chained <- function(table, settings, run, seeds) {
 
 train_chained <- function(table, settings, run, seeds) {
   run <- with_progress(run, "Fitting chained regressions")
-  system <- system_defaults
-  system[c("crowded", "roomy", "most_predictors")] <- list(0.5, 0.25, 200L)
+  system <- utils::modifyList(system_defaults, chained_tuning$system)
   fitted <- core_fit_chained(table, list(
     equations = chained_equations(table, settings, run$draws),
     system = system, sweeps = settings$sweeps, seeds = seeds
@@ -87,10 +97,7 @@ train_chained <- function(table, settings, run, seeds) {
 chained_equations <- function(table, settings, draws) {
   options <- equation_defaults
   options$donors <- settings$donors
-  if (!draws) {
-    # Shrinkage helps a best guess, and would bias draws.
-    options[c("draw", "matchtype", "penalty", "prior")] <- list(FALSE, 0L, 1, 0.5)
-  }
+  if (!draws) options <- utils::modifyList(options, chained_tuning$best_guess)
   methods <- chained_methods(table, settings)
   lapply(seq_along(methods), function(column) new_equation(column, methods[column], NULL, options))
 }

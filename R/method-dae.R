@@ -62,12 +62,12 @@ dae_options <- function(table, settings) {
   widths <- settings$widths %||% rep(if (nrow(table$values) < 2000) 64 else 128, 2)
   features <- sum(ifelse(table$levels > 0, table$levels, 6))
   weights <- features * (widths[1] + sum(widths)) + sum(widths)^2
+  units <- features + sum(widths)
   options <- list(
     widths = widths,
     steps = settings$steps %||% round(min(max(2e9 / weights, 1000), 10000)),
-    synthetic = as.integer(table$synthetic),
     # Gradients, Adam's two averages, the moving average, and the best states as they are stored.
-    bytes = 4 * settings$members * (10 * weights + 5 * (features + sum(widths)) * settings$batch_size)
+    bytes = 4 * settings$members * (10 * weights + 5 * units * settings$batch_size)
   )
   utils::modifyList(settings, options)
 }

@@ -44,6 +44,15 @@
 #' @name infill-forest
 NULL
 
+# For a forest that another method builds on. Raising any of these is slower and more accurate.
+forest_tuning <- list(
+  trees = 4, # in a sweep, at an effort of 1. Many sweeps of few trees do better than the reverse
+  sweeps = c(fewest = 6, most = 24),
+  visits = 4800, # sweeps times columns, since a wide table stores trees for every column
+  pilot_effort = 0.5,
+  pilot_sweeps = 2 / 3 # as a share of the usual number
+)
+
 method_forest <- function() {
   list(
     label = "random forests",
@@ -59,13 +68,32 @@ method_forest <- function() {
     check = function(table, settings, draws, call) check_forest_size(table, settings, call),
     fit = fit_forest,
     predict = predict_forest,
+    step_label = "Sweep",
+    pilot = function(held, effort, run) {
+      settings <- forest_at(held$table, forest_tuning$pilot_effort, forest_tuning$pilot_sweeps)
+      fit <- fit_forest(held$table, settings, branch_run(run, seed_keys$forest_pilot))
+      list(fills = held_out_fills(held, fit$fills), trace = fit$trace)
+    },
+    train = function(table, effort, run, pilot) {
+      fit_forest(table, forest_at(table, effort), branch_run(run, seed_keys$forest_training))
+    },
+    check_effort = function(table, effort, call) {
+      check_forest_size(table, forest_at(table, effort), call, "Lower `effort`.")
+    },
     describe = function(settings, kinds) {
       ifelse(kinds$levels > 0, "random forest", "linear regression, residuals of donors in leaves")
     }
   )
 }
 
-# The user's settings with their defaults, and the constants of src/core/forest/fit.h.
+forest_at <- function(table, effort, share_of_sweeps = 1) {
+  limits <- forest_tuning$sweeps
+  sweeps <- min(max(forest_tuning$visits / ncol(table$values), limits["fewest"]), limits["most"])
+  trees <- max(round(forest_tuning$trees * effort), 1)
+  method_forest()$settings(trees = trees, sweeps = round(share_of_sweeps * sweeps), call = NULL)
+}
+
+# The user's settings with their defaults, and the constants that src/core/forest/fit.h explains.
 forest_options <- function(settings, draws) {
   donors <- if (draws && settings$donors == 0) 3L else settings$donors
   sweeps <- settings$sweeps %||% if (donors > 0) 8L else 16L
@@ -94,14 +122,14 @@ unchained_share <- function(table) {
 }
 
 fit_forest <- function(table, settings, run) {
-  sample <- training_sample(table, settings$max_rows, branch_run(run, 1L)$seed)
+  sample <- training_sample(table, settings$max_rows, branch_seed(run, seed_keys$sample))
   options <- forest_options(settings, run$draws)
   # With donors or draws the result is the chain's last state, and not a mean over sweeps.
   averaged <- if (options$donors == 0) options$sweeps - options$burn_in else 0
   options$unchained <- floor(averaged * unchained_share(sample))
   fit <- core_forest_fit(sample, options, with_progress(run, "Growing forests"))
   if (nrow(sample$values) < nrow(table$values)) {
-    fit$fills <- predict_forest(fit$model, table, settings, branch_run(run, 2L))
+    fit$fills <- predict_forest(fit$model, table, settings, branch_run(run, seed_keys$forest_fills))
   }
   # Draws of numbers have no out-of-bag error.
   trace <- if (!run$draws) {

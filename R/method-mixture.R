@@ -31,11 +31,11 @@ method_mixture <- function() {
     label = "an ensemble of mixtures",
     settings = mixture_settings,
     fit = fit_mixture,
-    predict = predict_mixture
+    predict = predict_mixture,
+    pilot = function(held, effort, run) search_mixture(held, NULL, run),
+    train = train_mixture
   ))
 }
-
-mixture_rows <- 50000
 
 mixture_settings <- function(components = NULL, effort = 1, call = caller_env()) {
   if (!is.null(components)) {
@@ -48,50 +48,39 @@ mixture_settings <- function(components = NULL, effort = 1, call = caller_env())
 }
 
 fit_mixture <- function(table, settings, run) {
-  search <- start_search(table, settings, run)
-  model <- finish_mixture(search$grouping, search$sample, settings, run)
+  held <- hold_out_for_stacking(table, run)
+  pilot <- search_mixture(held, settings$components, run)
+  model <- train_mixture(held$sample, settings$effort, run, pilot)$model
   list(model = model, fills = predict_mixture(model, table, settings, run))
 }
 
-# The `sample` of rows to learn from, its `held`-out cells, and the `grouping` that was chosen on them.
-start_search <- function(table, settings, run) {
-  sample <- training_sample(table, mixture_rows, derive_seeds(run$seed, 1L))
-  held <- hold_out_for_stacking(sample, derive_seeds(run$seed, 2L))
-  list(sample = sample, held = held, grouping = search_mixture(held, settings, run))
-}
-
-# The groups of the table, with a search for each.
-search_mixture <- function(held, settings, run) {
-  run <- with_progress(branch_run(run, 3L), "Choosing mixtures")
-  grouping <- group_columns(held$table, run$seed)
-  tables <- group_tables(held$table, grouping)
-  grouping$searches <- lapply(seq_along(grouping$groups), function(group) {
+# The `grouping` of the columns, a search for each group, and the `fills` of what they found.
+search_mixture <- function(held, components, run) {
+  run <- with_progress(branch_run(run, seed_keys$mixture_search), "Choosing mixtures")
+  grouping <- group_columns(held$table, run)
+  tables <- group_tables(held$table, grouping, run)
+  searches <- lapply(seq_along(grouping$groups), function(group) {
     own <- group_held(held, grouping$groups[[group]], tables(group))
-    search_ensemble(own, settings$components, length(grouping$groups), branch_run(run, group))
+    search_ensemble(own, components, length(grouping$groups), branch_run(run, group))
   })
-  grouping
+  fills <- lapply(searches, function(own) stack_fills(own$fills, own$weights))
+  list(grouping = grouping, searches = searches, fills = join_groups(fills, grouping))
 }
 
-# What the searched mixtures, stacked, give for the held-out cells.
-searched_fills <- function(grouping) {
-  fills <- lapply(grouping$searches, function(own) stack_fills(own$fills, own$weights))
-  join_groups(fills, grouping)
-}
-
-finish_mixture <- function(grouping, table, settings, run) {
-  run <- with_progress(branch_run(run, 4L), "Fitting mixtures")
-  tables <- group_tables(table, grouping)
-  effort <- settings$effort / length(grouping$groups)
-  grouping$ensembles <- lapply(seq_along(grouping$groups), function(group) {
-    finish_ensemble(grouping$searches[[group]], tables(group), effort, branch_run(run, group))
+# The model is the grouping, with one of the `ensembles` for each group.
+train_mixture <- function(table, effort, run, pilot) {
+  run <- with_progress(branch_run(run, seed_keys$mixture_training), "Fitting mixtures")
+  tables <- group_tables(table, pilot$grouping, run)
+  effort <- effort / length(pilot$searches)
+  ensembles <- lapply(seq_along(pilot$searches), function(group) {
+    finish_ensemble(pilot$searches[[group]], tables(group), effort, branch_run(run, group))
   })
-  grouping$searches <- NULL
-  grouping
+  list(model = c(pilot$grouping, list(ensembles = ensembles)))
 }
 
 predict_mixture <- function(model, table, settings, run) {
-  run <- with_progress(branch_run(run, 5L), "Filling")
-  tables <- group_tables(table, model)
+  run <- with_progress(branch_run(run, seed_keys$mixture_fills), "Filling")
+  tables <- group_tables(table, model, run)
   fills <- lapply(seq_along(model$groups), function(group) {
     own <- model$ensembles[[group]]
     core_predict_ensemble(own$mixtures, own$weights, tables(group), run)

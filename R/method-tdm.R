@@ -11,7 +11,7 @@
 #'
 #' In the fast preset, a category that another column determines starts at its looked-up value.
 #' A missing category is a point on the simplex while it is matched, and is filled with its largest
-#' share. New rows are pulled, each on its own, towards stored training rows through the flow. A
+#' probability. New rows are pulled, each on its own, towards stored training rows by the flow. A
 #' table of more than 25,000 rows is matched on a sample, and filled as new rows are.
 #'
 #' With `draws = TRUE`, under either preset, each imputation starts from a draw of the sampler that
@@ -66,6 +66,7 @@ method_tdm <- function() {
     can_draw = TRUE,
     draws_label = paste0(sampler_label, ", then a short matching"),
     describe = describe_sampler,
+    latent = latent_rows,
     settings = tdm_settings,
     check = check_tdm_size,
     tune = tune_tdm,
@@ -120,7 +121,8 @@ check_tdm_size <- function(table, settings, draws, call) {
   if (parameters > 2e7) {
     cli::cli_abort(c(
       "The flow must have at most 20 million parameters, not {format_count(parameters)}.",
-      i = "It has {options$blocks} block{?s} of width {options$hidden}, on {features} columns or levels.",
+      i = "It has {options$blocks} block{?s} of width {options$hidden}, on {features} columns or
+           levels.",
       i = "Lower {.arg width}, or use {.code preset = \"fast\"} at its defaults."
     ), call = call)
   }

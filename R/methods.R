@@ -8,12 +8,22 @@
 #   predict   function(model, table, settings, run): fills for new rows
 # and optionally:
 #   check     function(table, settings, draws, call): refuses sizes past the method's limits
+#   honours   the row attributes that its `best_guesses` and its `draws` take into account. Every
+#             method honours `synthetic`, and a table with any other attribute is refused
 #   tune      function(table, settings, run): settings, with choices made once for all imputations
 #   fit_each  function(table, settings, run, seeds): what fit() gives for each seed, in one call
-#   report    function(model, settings): a data frame with a row for each column, for summary()
-#   draws_label  what print() calls its draws, if not `label`
+# for summaries and plots:
+#   report    function(model, settings): a data frame with a row for each column
 #   describe  function(settings, kinds): a short text for each column, on what makes its draws.
 #             `settings` are tuned, and `kinds` has each column's `levels`, `ordered` and `labels`
+#   draws_label, step_label  what to call its draws, if not `label`, and a step of its trace
+#   latent    function(model, table): complete rows as points in the method's latent space
+# and for another method to build on its best guesses, at some `effort`:
+#   pilot     function(held, effort, run): a quick fit without the held-out cells, as a list with
+#             their `fills` and whatever train() can reuse
+#   train     function(table, effort, run, pilot): list(model), with `fills` and `trace` if they
+#             come free
+#   check_effort  function(table, effort, call): check(), for train()
 infill_methods <- function() {
   rlang::list2(
     auto = method_auto,
@@ -54,9 +64,25 @@ check_can_draw <- function(method, name, call) {
   if (method$can_draw) {
     return()
   }
-  able <- names(Filter(function(make) make()$can_draw, infill_methods()))
+  able <- methods_that(function(method) method$can_draw)
   cli::cli_abort(c(
     "Method {.val {name}} gives best guesses only, so {.arg draws} must be FALSE, not TRUE.",
     i = if (length(able) > 0) "Methods that draw: {.val {able}}."
   ), call = call)
+}
+
+check_honoured <- function(method, table, draws, call) {
+  honoured <- function(method) method$honours[[if (draws) "draws" else "best_guesses"]]
+  ignored <- setdiff(intersect(names(table), row_attributes), c("synthetic", honoured(method)))
+  if (length(ignored) > 0) {
+    able <- methods_that(function(method) ignored[1] %in% honoured(method))
+    cli::cli_abort(c(
+      "This method cannot take {.arg {ignored[1]}} into account.",
+      i = if (length(able) > 0) "Methods that can: {.val {able}}."
+    ), call = call)
+  }
+}
+
+methods_that <- function(test) {
+  names(Filter(function(make) test(make()), infill_methods()))
 }

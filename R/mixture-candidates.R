@@ -1,19 +1,25 @@
-# Candidate mixtures, and their training. A candidate is a list of options for one mixture: 16 or more
-# components that are trained together, as one large mixture or as several small ones.
+# Candidate mixtures, and their training. One of fewer than 16 components is fitted from several
+# random starts at once, which are averaged.
 
 # With more Gaussian dimensions than this, a mixture no longer fits the processor's cache.
 most_features <- 64
 
-# `encoding` is "raw", "warped" (skew removed) or "contrasts" (categories inside the Gaussians, where
-# the other two give each component its own category shares). `ridge` shrinks the correlations.
+mixture_tuning <- list(
+  # src/core/mixture/train.h says what raising each of these does.
+  smooth = list(prior_per_feature = 1 / 8, sharpness = 0.75),
+  sharp = list(prior_per_feature = 1 / 32, sharpness = 1),
+  every = list(prior_scale = 1, dirichlet_rows = 4, degrees = 6, steps = 10),
+  sharp_ridge = 0.05, # more leaves more candidates unsmoothed, for tight curves
+  gaussian_rows = 2000, # that observe the rarest column; more steadies the start
+  rows_per_component = c(base = 60, per_feature = 5) # more is slower, and hardly more accurate
+)
+
+# `encoding` is "raw", "warped" (skew removed) or "contrasts" (categories inside the Gaussians,
+# where the other two make them multinomial in each component). `ridge` shrinks the correlations.
 new_candidate <- function(components, encoding, ridge) {
-  # Smoothing helps on noisy tables. The candidates with least ridge go without, for tight curves.
-  sharp <- ridge < 0.05
-  list(
-    components = components, encoding = encoding, ridge = ridge, prior_scale = 1,
-    prior_per_feature = if (sharp) 1 / 32 else 1 / 8, sharpness = if (sharp) 1 else 0.75,
-    dirichlet_rows = 4, degrees = 6, steps = 10
-  )
+  smoothing <- mixture_tuning[[if (ridge < mixture_tuning$sharp_ridge) "sharp" else "smooth"]]
+  own <- list(components = components, encoding = encoding, ridge = ridge)
+  c(own, smoothing, mixture_tuning$every)
 }
 
 # The contrasts of each categorical column: one for each level but the last, rare levels pooled.
@@ -28,7 +34,7 @@ contrast_counts <- function(table) {
   room <- most_features - sum(table$levels == 0)
   least <- max(sort(unlist(worth), decreasing = TRUE)[room + 1], 0.005, na.rm = TRUE)
   counts <- vapply(worth, function(own) sum(own > least), numeric(1))
-  # A column whose contrasts would lump most rows together is better off with shares.
+  # A column whose contrasts would lump most rows together is better off as a multinomial.
   pooled <- 1 - vapply(seq_along(shares), function(at) sum(shares[[at]][0:counts[at] + 1]), 0)
   replace(integer(length(table$levels)), columns, counts * (pooled < 0.5))
 }
@@ -51,7 +57,7 @@ gaussian_options <- function(table, sparsest) {
   gaussian[c("degrees", "prior_rows", "prior_scale")] <- list(1000, 1, 0)
   gaussian$steps <- em_steps(6, sparsest, most = 25)
   gaussian$most_steps <- 300
-  gaussian$rows <- min(2000 / sparsest, nrow(table$values))
+  gaussian$rows <- min(mixture_tuning$gaussian_rows / sparsest, nrow(table$values))
   gaussian
 }
 
@@ -71,8 +77,8 @@ train_mixtures <- function(table, candidates, run) {
     features <- encodings[[mixture$encoding]]$features
     mixture$prior_rows <- mixture$prior_per_feature * max(features, 6)
     mixture$steps <- mixture$most_steps <- em_steps(mixture$steps, sparsest, most = 2)
-    # More rows than this no longer improve a best guess.
-    enough <- (60 + 5 * features) * max(mixture$components, 16) / sparsest
+    each <- sum(mixture_tuning$rows_per_component * c(1, features))
+    enough <- each * max(mixture$components, 16) / sparsest
     mixture$rows <- min(enough, nrow(table$values))
     mixture
   })

@@ -1,78 +1,65 @@
 # A wide table is modelled in groups of related columns. Each group also sees the leading principal
 # components of all other columns, which carry the table's low-rank structure.
 
-group_width <- 32
-component_count <- 10
+grouping_tuning <- list(
+  width = 32, # of a group; more sees more of a column's relatives, at a cubic cost
+  components = 10, # more carries more of the other groups, and widens each
+  cells = 5e5, # that the components are found from; more makes them steadier
+  slab = 2500, # columns that are clustered together; more finds better groups, in quadratic time
+  score_spread = 6 # of the first scores; more makes the ridge shrink them less than single columns
+)
 
-# `groups` has the columns of each. `loadings` is NULL when one group holds the whole table.
-group_columns <- function(table, seed) {
+# `groups` has the columns of each. With more than one, there are the components' `centres` and
+# `loadings` too.
+group_columns <- function(table, run) {
   width <- ncol(table$values)
   if (width <= most_features) {
     return(list(groups = list(seq_len(width))))
   }
-  sample <- training_sample(table, max(5e5 %/% width, 300), seed)
-  grouping <- list(centres = colMeans(indicators(sample), na.rm = TRUE))
-  centred <- centred_values(sample, grouping)
-  rank <- min(component_count, nrow(centred))
-  grouping$loadings <- leading_axes(centred, rank)
-  # Comparing all pairs of columns takes quadratic time, so do it in slabs.
-  slabs <- split(seq_len(width), ceiling(seq_len(width) * ceiling(width / 2500) / width))
-  groups <- lapply(slabs, function(slab) split(slab, cluster_columns(centred[, slab, drop = FALSE])))
-  grouping$groups <- unname(unlist(groups, recursive = FALSE))
-  # The leading scores are scaled up, so that the ridge shrinks them less than single columns.
-  spread <- sqrt(mean((centred %*% grouping$loadings[, 1])^2))
-  grouping$loadings <- grouping$loadings * 6 / max(spread, 1e-3)
-  grouping
-}
-
-# Numbers as they are, and each categorical column as whether its level is in the lower half.
-indicators <- function(table) {
-  values <- table$values
-  for (column in which(table$levels > 0)) {
-    values[, column] <- 2 * (values[, column] < table$levels[column] / 2)
-  }
-  values
-}
-
-centred_values <- function(table, grouping) {
-  values <- indicators(table) - rep(grouping$centres, each = nrow(table$values))
-  values[is.na(values)] <- 0
-  values
+  sample <- training_sample(table, max(grouping_tuning$cells %/% width, 300), run$seed)
+  count <- min(grouping_tuning$components, nrow(sample$values))
+  components <- core_principal_components(sample, count, run)
+  slabs <- ceiling(seq_len(width) * ceiling(width / grouping_tuning$slab) / width)
+  groups <- lapply(split(seq_len(width), slabs), function(slab) {
+    split(slab, cluster_columns(core_correlations(column_subset(sample, slab), run)))
+  })
+  list(
+    groups = unname(unlist(groups, recursive = FALSE)), centres = components$centres,
+    loadings = components$loadings * grouping_tuning$score_spread / max(components$spread, 1e-3)
+  )
 }
 
 # Orders the columns by a clustering of their correlations, and cuts where neighbours differ most.
-cluster_columns <- function(centred) {
-  unit <- centred / rep(sqrt(colSums(centred^2)) + 1e-12, each = nrow(centred))
-  distances <- 1 - abs(cross_in_steps(unit, unit))
+cluster_columns <- function(correlations) {
+  width <- grouping_tuning$width
+  distances <- 1 - abs(correlations)
   order <- stats::hclust(stats::as.dist(distances), "average")$order
   gaps <- distances[cbind(order[-length(order)], order[-1])]
   ends <- 0
-  while (length(order) - ends[1] > group_width) {
-    choices <- ends[1] + seq(group_width * 3 / 4, group_width)
+  while (length(order) - ends[1] > width) {
+    choices <- ends[1] + seq(width * 3 / 4, width)
     ends <- c(choices[which.max(gaps[choices])], ends)
   }
   findInterval(order(order) - 1, rev(ends))
 }
 
 # A function from a group's number to its table: its own columns, then the scores of the others.
-group_tables <- function(table, grouping) {
+group_tables <- function(table, grouping, run) {
   if (is.null(grouping$loadings)) {
     return(function(group) table)
   }
-  centred <- centred_values(table, grouping)
-  scores <- centred %*% grouping$loadings
+  scores <- core_component_scores(grouping, table, run)
   observed <- rowSums(!is.na(table$values))
   function(group) {
     columns <- grouping$groups[[group]]
-    own <- table$values[, columns, drop = FALSE]
-    others <- scores - centred[, columns, drop = FALSE] %*% grouping$loadings[columns, , drop = FALSE]
-    # Missing cells count as zeros, so a row with many of them needs scaling up.
-    share <- (observed - rowSums(!is.na(own))) / (ncol(centred) - length(columns))
-    padded <- function(field, value) c(table[[field]][columns], rep(value, ncol(scores)))
-    new_table(
-      cbind(own, others / pmax(share, 0.1)), padded("levels", 0), FALSE,
-      padded("lower", -Inf), padded("upper", Inf)
+    own <- column_subset(table, columns)
+    part <- list(
+      centres = grouping$centres[columns], loadings = grouping$loadings[columns, , drop = FALSE]
     )
+    others <- scores - core_component_scores(part, own, run)
+    # Missing cells count as zeros, so a row with many of them needs scaling up.
+    share <- (observed - rowSums(!is.na(own$values))) / (ncol(table$values) - length(columns))
+    bind_tables(own, new_table(others / pmax(share, 0.1)))
   }
 }
 

@@ -1,10 +1,17 @@
-# Chooses the sizes, encodings and shrinkage of an ensemble on held-out cells, then trains more of them.
+# Chooses an ensemble's sizes, encodings and shrinkage on held-out cells, then trains more of them.
 
-# With more groups than this, each gets only a few small candidates.
-most_searched_groups <- 4
+search_tuning <- list(
+  groups = 4, # past this many, each gets only a few small candidates; more is slower
+  growth_weight = 0.25, # that the largest mixtures must earn; more stops the doubling sooner
+  rows_per_component = 12, # more stops it sooner too
+  most_components = 512,
+  # The sizes and encodings that suit the well observed columns say little about a rare one.
+  rare_lean = 0.1, # more ties a rare column's weights to the others'
+  least_weight = c(quick = 0.1, usual = 0.02) # more keeps fewer candidates
+)
 
 first_candidates <- function(table, components, groups) {
-  if (groups > most_searched_groups) {
+  if (groups > search_tuning$groups) {
     return(Map(new_candidate, components[1] %||% c(2, 1, 1), "raw", c(0.1, 3, 20)))
   }
   sizes <- components %||% 2^(1:5)
@@ -27,14 +34,15 @@ larger_candidates <- function(search, rows) {
   sizes <- vapply(search$candidates, `[[`, 0, "components")
   weights <- rowMeans(search$weights)
   largest <- sizes == max(sizes)
-  if (sum(weights[largest]) < 0.25 || max(sizes) >= min(rows / 12, 512)) {
+  most <- min(rows / search_tuning$rows_per_component, search_tuning$most_components)
+  if (sum(weights[largest]) < search_tuning$growth_weight || max(sizes) >= most) {
     return(list())
   }
   best <- search$candidates[[which.max(weights * largest)]]
   Map(new_candidate, 2 * best$components, best$encoding, c(0.03, 0.12))
 }
 
-# Trains one mixture of each candidate without the held-out cells, and weighs them on those cells.
+# Trains each candidate without the held-out cells, and weighs them on those cells.
 search_ensemble <- function(held, components, groups, run) {
   candidates <- first_candidates(held$table, components, groups)
   grow <- is.null(components) && groups == 1
@@ -42,12 +50,11 @@ search_ensemble <- function(held, components, groups, run) {
   search <- list()
   while (length(candidates) > 0) {
     mixtures <- train_mixtures(held$table, candidates, branch_run(run, length(search$mixtures)))
-    fills <- lapply(core_predict_each_mixture(mixtures, probe$table, run), held_out_fills, held = probe)
+    fills <- core_predict_each_mixture(mixtures, probe$table, run)
     search$candidates <- c(search$candidates, candidates)
     search$mixtures <- c(search$mixtures, mixtures)
-    search$fills <- c(search$fills, fills)
-    # The sizes and encodings that suit the well observed columns say little about a rare one.
-    search$weights <- stacking_weights(search$fills, held, rare_lean = 0.1)
+    search$fills <- c(search$fills, lapply(fills, held_out_fills, held = probe))
+    search$weights <- stacking_weights(search$fills, held, rare_lean = search_tuning$rare_lean)
     candidates <- if (grow) larger_candidates(search, nrow(held$table$values))
   }
   search
@@ -55,13 +62,15 @@ search_ensemble <- function(held, components, groups, run) {
 
 # The searched mixtures that earned weight, and more like them that are trained on all cells.
 finish_ensemble <- function(search, table, effort, run) {
-  weights <- prune_weights(search$weights, if (effort < 0.1) 0.1 else 0.02)
+  least <- search_tuning$least_weight[[if (effort < 0.1) "quick" else "usual"]]
+  weights <- prune_weights(search$weights, least)
   means <- rowMeans(weights)
   sizes <- vapply(search$candidates, `[[`, 0, "components")
   # Costly mixtures come from large tables, where one mixture differs less from the next.
-  cost <- nrow(table$values) * sum(means * lengths(search$mixtures) / 64 / sqrt(pmax(sizes / 16, 1)))
+  costs <- lengths(search$mixtures) / 64 / sqrt(pmax(sizes / 16, 1))
+  cost <- nrow(table$values) * sum(means * costs)
   count <- floor(effort * min(max(16 * sqrt(1e6 / cost), 3), 16))
-  # A mixture of small mixtures is an average already, and gains less from company.
+  # A small mixture is an average of several starts already, and gains less from company.
   needs <- cumsum(means * sqrt(pmin(sizes, 16)))
   added <- findInterval((seq_len(count) - 0.5) / count * max(needs), needs) + 1
   mixtures <- if (length(added) > 0) train_mixtures(table, search$candidates[added], run)

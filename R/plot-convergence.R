@@ -20,7 +20,7 @@ plot_fit_trace <- function(fit, imputations, indices, call) {
   } else {
     check_column_count(indices, 0, 0, "convergence", call)
   }
-  draw_trace(trace, if (chained || fit$method == "forest") "Sweep" else "Step") +
+  draw_trace(trace, if (chained) "Sweep" else find_method(fit$method)$step_label %||% "Step") +
     ggplot2::geom_line(ggplot2::aes(colour = .data$imputation), show.legend = length(traces) > 1) +
     ggplot2::scale_colour_manual("Imputation", values = plot_palette(length(traces))) +
     ggplot2::guides(colour = ggplot2::guide_legend(nrow = 1))

@@ -87,11 +87,12 @@ marked_points <- function(count, colour = "source") {
 }
 
 plot_latent <- function(fit, imputation, i, indices, call) {
-  if (fit$method != "tdm") {
-    cli::cli_abort(c(
-      "Only method {.val tdm} has a latent space, and this fit is from {.val {fit$method}}.",
-      i = "Fit the table with {.fn tdm}."
-    ), call = call)
+  if (is.null(find_method(fit$method)$latent)) {
+    able <- methods_that(function(method) !is.null(method$latent))
+    cli::cli_abort(
+      "Only method {.val {able}} has a latent space, and this fit is from {.val {fit$method}}.",
+      call = call
+    )
   }
   check_column_count(indices, 1, 1, "latent", call)
   if (has_lost_models(fit)) {
@@ -125,12 +126,14 @@ both_spaces <- function(fit, imputation, numbers) {
   # A cell that `applies` skips stands at the mean, or at the first category.
   values[is.na(values)] <- 0
   table <- new_table(values, vapply(schema$codecs, `[[`, 0L, "levels"))
-  list("Data space" = feature_rows(table), "Latent space" = latent_rows(imputation$model, table))
+  latent <- find_method(fit$method)$latent(imputation$model, table)
+  list("Data space" = feature_rows(table), "Latent space" = latent)
 }
 
 leading_components <- function(points) {
-  points <- cbind(scale(points, scale = FALSE), 0)
-  scores <- points %*% leading_axes(points, 2)
+  table <- new_table(points)
+  components <- core_principal_components(table, 2, one_thread())
+  scores <- core_component_scores(components, table, one_thread())
   vctrs::data_frame(x = scores[, 1], y = scores[, 2])
 }
 

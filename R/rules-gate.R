@@ -16,7 +16,7 @@ rule_gate <- function(rules, schema) {
 
 fit_gated <- function(job, run) {
   flagged <- with_flags(job$table, job$gate)
-  gate_run <- branch_run(run, -1L)
+  gate_run <- branch_run(run, seed_keys$gate)
   settings <- tune_settings(job$method, flagged, job$given_settings, gate_run)
   first <- job$method$fit(flagged, settings, gate_run)
   result <- job$method$fit(with_parents(job$table, job$gate, first$fills), job$settings, run)
@@ -28,7 +28,8 @@ fit_gated <- function(job, run) {
 predict_gated <- function(method, imputation, gate, table, settings, run) {
   stored <- imputation$gate
   flagged <- with_flags(table, gate)
-  first <- method$predict(stored$model, flagged, stored$settings, branch_run(run, -1L))
+  gate_run <- branch_run(run, seed_keys$gate)
+  first <- method$predict(stored$model, flagged, stored$settings, gate_run)
   fills <- method$predict(imputation$model, with_parents(table, gate, first), settings, run)
   fills$values[gate$parents] <- first$values[gate$parents]
   fills

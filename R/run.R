@@ -29,6 +29,10 @@ branch_run <- function(run, key) {
   run
 }
 
+branch_seed <- function(run, key) {
+  derive_seeds(run$seed, key)
+}
+
 # The run, with a progress bar that shows after two seconds and closes with the calling function.
 with_progress <- function(run, label, frame = caller_env()) {
   if (!run$progress || isTRUE(getOption("knitr.in.progress"))) {

@@ -48,6 +48,7 @@ with_sampler <- function(method) {
     (if (run$draws) draw_new_rows else guess_new_rows)(model, table, settings, run)
   }
   c(method, list(
-    can_draw = TRUE, draws_label = sampler_label, describe = describe_sampler, tune = tune_sampler
+    can_draw = TRUE, draws_label = sampler_label, describe = describe_sampler, tune = tune_sampler,
+    honours = list(draws = "weights")
   ))
 }

@@ -44,16 +44,18 @@ score_synthesis <- function(synthetic, real, ..., types = NULL, carry = NULL, se
   tables <- encode_pair(synthetic, real, types, carry, call)
   # Any real row may be the one that was copied, so all are kept unless they are dear to fill.
   compared <- list(
-    synthetic = training_sample(tables$synthetic, 10000, derive_seeds(run$seed, 6L)),
+    synthetic = training_sample(tables$synthetic, 10000, branch_seed(run, seed_keys$scored)),
     real = if (anyNA(tables$real$values)) gan_sample(tables$real, run$seed) else tables$real
   )
   fill <- function(table, key) with_drawn_fills(table, branch_run(run, key), call)
-  filled <- Map(fill, compared, 1:2)
+  filled <- Map(fill, compared, seed_keys[c("synthetic_fills", "real_fills")])
   data.frame(
     marginal = marginal_distance(tables$synthetic, tables$real),
-    pairwise = pairwise_distance(tables$synthetic, tables$real, derive_seeds(run$seed, 3L)),
-    auc = detection_auc(filled$synthetic, filled$real, branch_run(run, 4L)),
-    distance_ratio = distance_ratio(filled$synthetic, filled$real, branch_run(run, 5L)),
+    pairwise = pairwise_distance(tables$synthetic, tables$real, branch_seed(run, seed_keys$pairs)),
+    auc = detection_auc(filled$synthetic, filled$real, branch_run(run, seed_keys$detection)),
+    distance_ratio = distance_ratio(
+      filled$synthetic, filled$real, branch_run(run, seed_keys$distances)
+    ),
     copies = mean(vctrs::vec_in(tables$synthetic$values, tables$real$values))
   )
 }

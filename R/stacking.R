@@ -1,8 +1,19 @@
 # Stacks of several learners' fills, weighted column by column on held-out cells.
 
-# Hides a tenth of the observed cells, or fewer where that is more than weights need.
-hold_out_for_stacking <- function(table, seed) {
-  hold_out_cells(table, 0.1, seed, most = max(6000 %/% ncol(table$values), 50))
+stacking_tuning <- list(
+  rows = 50000, # more lets the learners see more of a long table, and takes longer
+  held_share = 0.1, # more judges the learners better, on a table less like the real one
+  held_cells = 6000, # more does the same in a long table
+  other_kind = 0.1, # more lets numbers and categories, which favour different learners, mix
+  column_caution = 3 # more keeps each column's weights nearer to those of the table
+)
+
+# Held-out cells of the `sample` of rows that the learners are to train on.
+hold_out_for_stacking <- function(table, run) {
+  sample <- training_sample(table, stacking_tuning$rows, branch_seed(run, seed_keys$sample))
+  most <- max(stacking_tuning$held_cells %/% ncol(table$values), 50)
+  seed <- branch_seed(run, seed_keys$hold_out)
+  c(hold_out_cells(sample, stacking_tuning$held_share, seed, most), list(sample = sample))
 }
 
 # A learners-by-columns matrix whose columns sum to 1. `learners` has each learner's fills for the
@@ -10,19 +21,19 @@ hold_out_for_stacking <- function(table, seed) {
 # and the table on `prior`, as if on some multiple of `caution` more cells. A rarely observed
 # column leans `rare_lean` times as hard.
 stacking_weights <- function(learners, held, prior = rep(1, length(learners)), caution = 100,
-                          rare_lean = 1) {
+                             rare_lean = 1) {
   size <- length(learners)
   cells <- lengths(held$truth)
   grams <- error_grams(learners, held)
-  # Numbers and categories favour different learners, so each leans mostly on its own kind.
   kind <- held$table$levels > 0
-  lean <- cbind(ifelse(kind, 0.1, 1), ifelse(kind, 1, 0.1))
+  lean <- ifelse(cbind(!kind, kind), 1, stacking_tuning$other_kind)
   pooled <- grams %*% lean / rep(pmax(cells %*% lean, 1), each = size^2)
   # On weights that sum to 1, this Gram matrix gives the squared distance from the prior.
   towards_prior <- as.vector(crossprod(diag(size) - prior / sum(prior)))
   typical <- min(rowMeans(pooled[diag(size) == 1, , drop = FALSE])) + 1e-12
   pooled <- pooled + towards_prior * typical * caution / max(sum(cells), 1)
-  lent <- 3 * caution * ifelse(is_rare(colSums(!is.na(held$table$values))), rare_lean, 1)
+  rare <- is_rare(colSums(!is.na(held$table$values)))
+  lent <- stacking_tuning$column_caution * caution * ifelse(rare, rare_lean, 1)
   core_stacking_weights(grams + rep(lent, each = size^2) * pooled[, kind + 1, drop = FALSE])
 }
 
@@ -31,7 +42,7 @@ error_grams <- function(learners, held) {
   matrix(vapply(seq_along(held$truth), error_gram, numeric(size), learners, held), size)
 }
 
-# The cross-products of the learners' errors in one column: of values, or of probabilities (Brier score).
+# The cross-products of the learners' errors in one column. For categories that is the Brier score.
 error_gram <- function(column, learners, held) {
   levels <- held$table$levels[column]
   if (length(held$truth[[column]]) == 0) {
@@ -51,6 +62,9 @@ error_gram <- function(column, learners, held) {
 
 # The weighted mean of the learners' fills. Categories are stacked by their probabilities.
 stack_fills <- function(learners, weights) {
+  if (length(learners) == 1) {
+    return(learners[[1]])
+  }
   stack <- function(column, part) {
     total <- 0
     for (learner in seq_along(learners)) {

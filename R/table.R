@@ -2,9 +2,14 @@
 
 # `values` is a double matrix with NA where a cell is missing. A column with `levels` above 0 is
 # categorical, coded from 0. `lower` and `upper` bound the fills, on the scale of `values`.
-# A table with synthetic rows also has `synthetic`, a logical vector that marks them. The
-# sampler also reads `weights`, one a row, and `offsets`, a matrix like `values` that it adds to
-# each column's linear predictor. `filled` is `values` after an earlier imputation.
+#
+# A table may have `row_attributes`, each with a value for every row:
+#   weights    sampling weights
+#   cluster    an integer that the rows of a cluster share
+#   time       a row's place in time within its cluster
+#   synthetic  TRUE for a row that is no evidence
+# It may also have two matrices like `values`: the `offsets` that the sampler adds to each column's
+# linear predictor, and the table as an earlier imputation `filled` it.
 #
 # For draws, `support` says more of each numeric column, on the same scale:
 #   zero          where the value 0 lies; NA for dates, times and categories
@@ -23,6 +28,8 @@ new_table <- function(values, levels = 0L, ordered = FALSE, lower = -Inf, upper 
     support = support
   )
 }
+
+row_attributes <- c("weights", "cluster", "time", "synthetic")
 
 no_support <- function(width) {
   list(
@@ -57,17 +64,24 @@ is_real <- function(table) {
   !(table$synthetic %||% FALSE)
 }
 
+# The one way to take rows from a table, so that no part of a row is left behind.
 table_rows <- function(table, rows) {
-  table$values <- table$values[rows, , drop = FALSE]
-  table$synthetic <- table$synthetic[rows]
-  table$weights <- table$weights[rows]
-  table$offsets <- table$offsets[rows, , drop = FALSE]
-  table$filled <- table$filled[rows, , drop = FALSE]
+  for (part in c("values", "offsets", "filled")) {
+    table[[part]] <- table[[part]][rows, , drop = FALSE]
+  }
+  for (part in row_attributes) table[[part]] <- table[[part]][rows]
+  table
+}
+
+column_subset <- function(table, columns) {
+  table$values <- table$values[, columns, drop = FALSE]
+  table$support <- lapply(table$support, `[`, columns)
+  for (part in c("levels", "ordered", "lower", "upper")) table[[part]] <- table[[part]][columns]
   table
 }
 
 # Fills are two lists with an entry a column. `values` has the column's missing cells in row order.
-# `probabilities` has NULL, or the probabilities of a categorical column as a levels-by-cells matrix.
+# `probabilities` has a levels-by-cells matrix for a categorical column, if asked for, or NULL.
 filled_values <- function(table, fills) {
   values <- table$values
   values[is.na(values)] <- unlist(fills$values)

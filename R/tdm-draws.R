@@ -52,8 +52,5 @@ restrain_move <- function(fills, start, masses, table) {
 }
 
 repeated_values <- function(table) {
-  lapply(seq_along(table$levels), function(column) {
-    values <- table$values[, column]
-    unique(values[duplicated(values) & !is.na(values)])
-  })
+  lapply(seq_along(table$levels), function(column) core_point_masses(table$values[, column], 0))
 }

@@ -3,14 +3,26 @@
 # Its model has the `mixture`, the `stored` flow and anchors, the options of the `pull` that stands
 # in for the matching on new rows, and for each column the share of the move that is `kept`.
 
+tdm_tuning <- list(
+  # Raising any of these is slower, and moves the fills further from their start.
+  iterations = c(best_guess = 400, draws = 100), # for up to `long_table` rows
+  pull_steps = c(best_guess = 24, draws = 4), # of a new row
+  long_table = 2048, # past this, each row is drawn less often, but the matching has less to add
+  short_table = 1024, # under this, steps are cheap, so there are more and smaller ones
+  wide_table = 48, # features; past this, a small flow has less to offer and a step costs more
+  pull_rate = 0.012,
+  anchors = 2048, # more gives new rows closer anchors, and makes the fit larger
+  # More makes the flow of a warm-up fit more closely.
+  warm_up_iterations = 2500, warm_up_batch = 24
+)
+
 fast_options <- function(table, settings, draws = FALSE) {
   rows <- min(nrow(table$values), most_matched_rows(table))
   features <- count_features(table)
   batch_size <- min(settings$batch_size %||% 512, max(rows %/% 2, 1))
-  # A longer table has each row drawn less often, but leaves the matching less to add.
-  iterations <- (if (draws) 100 else 400) * max(rows / 2048, 1)^0.2 * wide_share(features)
-  # The steps of a short table are cheap, so it gets more and smaller ones.
-  finer <- if (draws) 1 else min(max(1024 / rows, 1), 3)
+  usual <- tdm_tuning$iterations[[1 + draws]]
+  iterations <- usual * max(rows / tdm_tuning$long_table, 1)^0.2 * wide_share(features)
+  finer <- if (draws) 1 else min(max(tdm_tuning$short_table / rows, 1), 3)
   options <- matching_options(
     settings, settings$iterations %||% ceiling(finer * iterations), batch_size,
     blocks = settings$blocks %||% 2, hidden = settings$width %||% if (features > 12) 32 else 24
@@ -19,19 +31,18 @@ fast_options <- function(table, settings, draws = FALSE) {
   options$cell_rate <- options$cell_rate / sqrt(finer)
   options$flow_rate <- options$last_flow_rate <- settings$learning_rate / 5
   options$even_steps <- TRUE
-  options$anchors <- 2048
+  options$anchors <- tdm_tuning$anchors
   options
 }
 
-# A small flow has less to offer a wider table, and each step costs more.
 wide_share <- function(features) {
-  max(min(48 / features, 1), 0.02)
+  max(min(tdm_tuning$wide_table / features, 1), 0.02)
 }
 
 # The flow learns as much from a small batch as from a large one, so it gets many cheap steps.
 warm_up_options <- function(options) {
-  options$iterations <- min(5 * options$iterations, 2500)
-  options$batch_size <- min(options$batch_size, 24)
+  options$iterations <- min(5 * options$iterations, tdm_tuning$warm_up_iterations)
+  options$batch_size <- min(options$batch_size, tdm_tuning$warm_up_batch)
   options$last_flow_rate <- options$flow_rate / 2
   options$flow_rate <- 2.5 * options$flow_rate
   options$cell_rate <- 0
@@ -40,11 +51,12 @@ warm_up_options <- function(options) {
 }
 
 fit_from_mixture <- function(table, settings, run) {
-  # The search and the held-out cells of the mixture also serve the trial.
-  search <- start_search(table, mixture_settings(), run)
-  mixture <- finish_mixture(search$grouping, search$sample, mixture_settings(), run)
-  mixture$recodings <- find_recodings(search$sample, derive_seeds(run$seed, 16L))
-  trial <- try_matching(search$held, search$grouping, settings, run)
+  # The mixture's pilot and its held-out cells also serve the trial.
+  held <- hold_out_for_stacking(table, run)
+  pilot <- method_mixture()$pilot(held, 1, run)
+  mixture <- method_mixture()$train(held$sample, 1, run, pilot)$model
+  mixture$recodings <- find_recodings(held$sample, branch_seed(run, seed_keys$recodings), run)
+  trial <- try_matching(held, pilot, settings, run)
   start <- function(rows, run) mixture_start(mixture, rows, run)
   match_from_start(list(mixture = mixture, kept = trial$kept), start, trial, table, settings, run)
 }
@@ -56,13 +68,16 @@ predict_from_mixture <- function(model, table, run) {
 # Completes `model`. `start(rows, run)` gives the first fills of any rows of the table, and `warm`
 # is the flow from warm_up().
 match_from_start <- function(model, start, warm, table, settings, run) {
-  rows <- training_sample(table, most_matched_rows(table), derive_seeds(run$seed, 11L))
+  rows <- training_sample(table, most_matched_rows(table), branch_seed(run, seed_keys$matched_rows))
   options <- fast_options(rows, settings, run$draws)
   first <- start(rows, run)
-  matched <- run_matching(rows, options, with_probabilities(branch_run(run, 12L)), first, warm$stored)
-  steps <- ceiling((if (run$draws) 4 else 24) * wide_share(count_features(table)))
+  own <- with_probabilities(branch_run(run, seed_keys$matching))
+  matched <- run_matching(rows, options, own, first, warm$stored)
   model$stored <- matched$stored
-  model$pull <- list(steps = steps, batch_size = min(options$batch_size, 64), cell_rate = 0.012)
+  model$pull <- list(
+    steps = ceiling(tdm_tuning$pull_steps[[1 + run$draws]] * wide_share(count_features(table))),
+    batch_size = min(options$batch_size, 64), cell_rate = tdm_tuning$pull_rate
+  )
   fills <- if (nrow(rows$values) == nrow(table$values)) {
     keep_move(model, first, matched$fills, table, run)
   } else {
@@ -87,12 +102,13 @@ with_probabilities <- function(run) {
 }
 
 mixture_start <- function(mixture, table, run) {
-  fills <- predict_mixture(mixture, table, NULL, with_probabilities(run))
+  fills <- method_mixture()$predict(mixture, table, NULL, with_probabilities(run))
   apply_recodings(mixture$recodings, table, fills)
 }
 
 warm_up <- function(table, start, options, run) {
-  warm <- run_matching(table, warm_up_options(options), branch_run(run, 13L), start, label = "Warming up")
+  run <- branch_run(run, seed_keys$warm_up)
+  warm <- run_matching(table, warm_up_options(options), run, start, label = "Warming up")
   warm[c("stored", "losses")]
 }
 

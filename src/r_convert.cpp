@@ -18,6 +18,19 @@ void check_codes(const Column& column, int rows) {
   }
 }
 
+void require_matching(bool matching) {
+  if (!matching) throw std::invalid_argument("An encoded table has parts that do not match.");
+}
+
+// Null if the table has no such part.
+template <typename Item>
+const Item* optional_part(const Rcpp::List& table, const char* name, int type, R_xlen_t size) {
+  if (!table.containsElementNamed(name)) return nullptr;
+  SEXP part = table[name];
+  require_matching(TYPEOF(part) == type && Rf_xlength(part) == size);
+  return static_cast<const Item*>(DATAPTR_RO(part));
+}
+
 }  // namespace
 
 Table as_table(const Rcpp::List& table) {
@@ -27,15 +40,20 @@ Table as_table(const Rcpp::List& table) {
   const auto lower = field<Rcpp::NumericVector>(table, "lower");
   const auto upper = field<Rcpp::NumericVector>(table, "upper");
   const R_xlen_t width = levels.size();
-  if (TYPEOF(values) != REALSXP || Rf_isMatrix(values) == FALSE || Rf_ncols(values) != width ||
-      ordered.size() != width || lower.size() != width || upper.size() != width) {
-    throw std::invalid_argument("An encoded table has parts that do not match.");
-  }
+  require_matching(TYPEOF(values) == REALSXP && Rf_isMatrix(values) == TRUE &&
+                   Rf_ncols(values) == width && ordered.size() == width && lower.size() == width &&
+                   upper.size() == width);
   Table data;
   data.rows = Rf_nrows(values);
+  data.weights = optional_part<double>(table, "weights", REALSXP, data.rows);
+  data.clusters = optional_part<int>(table, "cluster", INTSXP, data.rows);
+  data.times = optional_part<double>(table, "time", REALSXP, data.rows);
+  data.synthetic = optional_part<int>(table, "synthetic", LGLSXP, data.rows);
+  const auto* offsets = optional_part<double>(table, "offsets", REALSXP, data.rows * width);
   for (R_xlen_t index = 0; index < width; ++index) {
-    const Column column{REAL(values) + index * data.rows, levels[index], ordered[index] == TRUE,
-                        lower[index], upper[index]};
+    Column column{REAL(values) + index * data.rows, levels[index], ordered[index] == TRUE,
+                  lower[index], upper[index]};
+    if (offsets != nullptr) column.offsets = offsets + index * data.rows;
     if (column.categorical()) check_codes(column, data.rows);
     data.columns.push_back(column);
   }

@@ -1,4 +1,3 @@
-#include <stdexcept>
 #include <utility>
 #include <vector>
 
@@ -6,7 +5,7 @@
 #include "core/draws/stored_specification.h"
 #include "r_convert.h"
 
-// R/sampler.R calls these, and R/table.R describes a table's `support`, `weights` and `offsets`.
+// R/sampler.R calls these, and R/table.R describes a table's `support`.
 
 using namespace infill;
 
@@ -26,26 +25,6 @@ std::vector<Support> as_supports(const Rcpp::List& table, int width) {
     if (own != R_NilValue) supports.back().codes = Rcpp::as<std::vector<double>>(own);
   }
   return supports;
-}
-
-// Null if the table has no such part.
-const double* optional_numbers(const Rcpp::List& table, const char* name, R_xlen_t size) {
-  if (!table.containsElementNamed(name)) return nullptr;
-  SEXP numbers = table[name];
-  if (TYPEOF(numbers) != REALSXP || Rf_xlength(numbers) != size) {
-    throw std::invalid_argument("An encoded table has parts that do not match.");
-  }
-  return REAL(numbers);
-}
-
-RowTerms as_row_terms(const Rcpp::List& table, const Table& data) {
-  const R_xlen_t rows = data.rows;
-  RowTerms terms{optional_numbers(table, "weights", rows), {}};
-  const double* offsets = optional_numbers(table, "offsets", rows * data.width());
-  for (int column = 0; offsets != nullptr && column < data.width(); ++column) {
-    terms.offsets.push_back(offsets + column * rows);
-  }
-  return terms;
 }
 
 // A vector for each part of the conditionals, with codes that count from 1.
@@ -91,9 +70,8 @@ Rcpp::List core_specify_draws(const Rcpp::List& whole, const Rcpp::List& table,
                               const Rcpp::List& run) {
   const Table data = as_table(table);
   Context context = as_context(run);
-  const Specification specification =
-      specify_draws(as_table(whole), data, as_supports(table, data.width()),
-                    as_row_terms(table, data), run_random(run), context);
+  const Specification specification = specify_draws(
+      as_table(whole), data, as_supports(table, data.width()), run_random(run), context);
   return Rcpp::List::create(Rcpp::Named("stored") = wrap_bytes(write_specification(specification)),
                             Rcpp::Named("sweeps") = specification.sweeps,
                             Rcpp::Named("conditionals") = describe(specification));
@@ -104,9 +82,8 @@ Rcpp::List core_draw_imputations(SEXP specification, const Rcpp::List& table,
                                  const std::vector<double>& seeds, const Rcpp::List& run) {
   const Table data = as_table(table);
   Context context = as_context(run);
-  std::vector<Imputation> imputations =
-      draw_imputations(read_specification(as_bytes(specification), data), data,
-                       as_row_terms(table, data), as_streams(seeds), context);
+  std::vector<Imputation> imputations = draw_imputations(
+      read_specification(as_bytes(specification), data), data, as_streams(seeds), context);
   Rcpp::List results(static_cast<R_xlen_t>(imputations.size()));
   for (R_xlen_t index = 0; index < results.size(); ++index) {
     const Imputation own = std::move(imputations[index]);

@@ -3,6 +3,9 @@
 #include "core/mixture/predict.h"
 #include "core/mixture/train.h"
 #include "core/stats/duplicates.h"
+#include "core/stats/point_masses.h"
+#include "core/stats/principal_components.h"
+#include "core/stats/recoding.h"
 #include "core/stats/stacking.h"
 #include "r_convert.h"
 
@@ -45,6 +48,10 @@ std::vector<WeightedMixture> as_ensemble(const Rcpp::List& mixtures,
     ensemble.push_back({{as_bytes(mixtures[index]), table}, {own, own + table.width()}});
   }
   return ensemble;
+}
+
+Rcpp::NumericMatrix wrap_matrix(const DenseMatrix& matrix) {
+  return {matrix.rows, matrix.columns, matrix.values.begin()};
 }
 
 }  // namespace
@@ -111,4 +118,52 @@ Rcpp::List core_ask_duplicates(SEXP index, const Rcpp::List& table, const Rcpp::
   const DuplicateVotes votes = ask_duplicates(as_bytes(index), as_table(table), context);
   return Rcpp::List::create(Rcpp::Named("values") = wrap_fills(votes.values)["values"],
                             Rcpp::Named("evidence") = wrap_fills(votes.evidence)["values"]);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_principal_components(const Rcpp::List& table, int count, const Rcpp::List& run) {
+  Context context = as_context(run);
+  const PrincipalComponents found = find_components(as_table(table), count, context);
+  return Rcpp::List::create(Rcpp::Named("centres") = found.centres,
+                            Rcpp::Named("loadings") = wrap_matrix(found.loadings),
+                            Rcpp::Named("spread") = found.spread);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix core_component_scores(const Rcpp::List& components, const Rcpp::List& table,
+                                          const Rcpp::List& run) {
+  const Table data = as_table(table);
+  const auto loadings = field<Rcpp::NumericMatrix>(components, "loadings");
+  PrincipalComponents given{field<std::vector<double>>(components, "centres"),
+                            {loadings.nrow(), loadings.ncol()}};
+  require_intact(given.centres.size() == data.columns.size() && loadings.nrow() == data.width());
+  std::copy(loadings.begin(), loadings.end(), given.loadings.values.begin());
+  Context context = as_context(run);
+  return wrap_matrix(component_scores(data, given, context));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix core_correlations(const Rcpp::List& table, const Rcpp::List& run) {
+  Context context = as_context(run);
+  return wrap_matrix(correlations(as_table(table), context));
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<double> core_point_masses(std::vector<double> values, double least_share) {
+  values.erase(std::remove_if(values.begin(), values.end(), is_missing), values.end());
+  std::sort(values.begin(), values.end());
+  return find_point_masses(values, {least_share});
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_find_recodings(const Rcpp::List& table, double least_surprise,
+                               const Rcpp::List& run) {
+  Context context = as_context(run);
+  Rcpp::List links;
+  for (const Recoding& link : find_recodings(as_table(table), least_surprise, context)) {
+    links.push_back(Rcpp::List::create(
+        Rcpp::Named("source") = link.source + 1, Rcpp::Named("target") = link.target + 1,
+        Rcpp::Named("codes") = link.codes, Rcpp::Named("labels") = link.labels));
+  }
+  return links;
 }

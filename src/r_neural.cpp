@@ -130,8 +130,7 @@ Rcpp::List core_fit_autoencoder(const Rcpp::List& table, const Rcpp::List& setti
                                    field<int>(settings, "batch_size"),
                                    field<float>(settings, "learning_rate"),
                                    field<float>(settings, "dropout"),
-                                   field<double>(settings, "corruption"),
-                                   field<std::vector<int>>(settings, "synthetic")};
+                                   field<double>(settings, "corruption")};
   const AutoencoderFit fit = fit_autoencoder(as_table(table), options, run_random(run), context);
   std::vector<double> checks;
   for (const auto& [member, step, error] : fit.checks) {

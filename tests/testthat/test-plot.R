@@ -171,7 +171,7 @@ test_that("bad requests say what to do", {
   expect_error(plot(fit, columns = "Day"), "listed in `carry`")
   expect_error(plot(fit, "scatter", "Wind"), "must name 2 columns")
   expect_error(plot(fit, "density"), "`type` must be one of")
-  expect_error(plot(fit, "latent"), "tdm()", fixed = TRUE)
+  expect_error(plot(fit, "latent"), "Only method .tdm.")
   expect_error(plot(fit, i = 2), "`i` must be")
   expect_error(plot(fit, main = "Ozone"), "must be empty")
   expect_error(plot(fit_plain(airquality[1]), "scatter"), "two modelled columns")

@@ -8,6 +8,7 @@ namespace infill {
 
 // Floats in the widest vector register. Arrays padded to a multiple suit every instruction set.
 constexpr int widest_lanes = 16;
+constexpr int double_block = widest_lanes / 2;  // doubles in it
 
 constexpr int padded(int count) { return (count + widest_lanes - 1) / widest_lanes * widest_lanes; }
 

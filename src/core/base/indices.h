@@ -18,4 +18,10 @@ inline std::vector<int> other_columns(int width, int column) {
   return others;
 }
 
+// Places in a lower triangle that is stored row after row.
+constexpr int triangle(int size) { return size * (size + 1) / 2; }
+constexpr int symmetric_index(int one, int two) {
+  return one > two ? triangle(one) + two : triangle(two) + one;
+}
+
 }  // namespace infill

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <utility>
 #include <vector>
 
 #include "core/base/context.h"
@@ -9,30 +8,31 @@
 
 namespace infill {
 
-// The fills of fill(block, index) for blocks of `size` rows, which threads share.
+// `count` rows from `first` on, with their attributes.
+Table row_range(Table table, int first, int count);
+
+std::vector<int> incomplete_rows(const Table& table);
+
+// The fills of consecutive blocks of rows, as those of the whole.
+Fills join_fills(std::vector<Fills> parts, int width);
+
+inline int count_blocks(const Table& table, int size) { return (table.rows + size - 1) / size; }
+
+// Calls work(block, index) for blocks of `size` rows, which threads share.
+template <typename Work>
+void for_row_blocks(const Table& table, int size, Context& context, const Work& work) {
+  context.parallel_for(count_blocks(table, size), [&](int index, int /*worker*/) {
+    work(row_range(table, index * size, std::min(size, table.rows - index * size)), index);
+  });
+}
+
+// The fills of fill(block, index) for such blocks.
 template <typename Fill>
 Fills fill_row_blocks(const Table& table, int size, Context& context, const Fill& fill) {
-  std::vector<Fills> parts((table.rows + size - 1) / size);
-  context.parallel_for(static_cast<int>(parts.size()), [&](int index, int /*worker*/) {
-    const int first = index * size;
-    Table block = table;
-    block.rows = std::min(size, table.rows - first);
-    for (Column& column : block.columns) column.values += first;
-    parts[index] = fill(block, index);
-  });
-
-  Fills fills(table.width());
-  for (Fills& part : parts) {
-    for (int column = 0; column < table.width(); ++column) {
-      const ColumnFills more = std::move(part[column]);
-      ColumnFills& all = fills[column];
-      all.values.insert(all.values.end(), more.values.begin(), more.values.end());
-      all.probabilities.insert(all.probabilities.end(), more.probabilities.begin(),
-                               more.probabilities.end());
-    }
-    context.check();
-  }
-  return fills;
+  std::vector<Fills> parts(count_blocks(table, size));
+  for_row_blocks(table, size, context,
+                 [&](const Table& block, int index) { parts[index] = fill(block, index); });
+  return join_fills(std::move(parts), table.width());
 }
 
 }  // namespace infill

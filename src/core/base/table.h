@@ -17,14 +17,25 @@ struct Column {
   // The user's bounds on the fills of a numeric column.
   double lower = -std::numeric_limits<double>::infinity();
   double upper = std::numeric_limits<double>::infinity();
+  // Null, or for each row what the sampler adds to the column's linear predictor. For an unordered
+  // factor, that is to the log odds of each level against the first.
+  const double* offsets = nullptr;
 
   bool categorical() const { return levels > 0; }
 };
 
-// A read-only view of an encoded table.
+// An encoded table in the host's memory.
 struct Table {
   int rows = 0;
   std::vector<Column> columns;
+  // The rows' attributes. Each is null, or has a value for each row.
+  const double* weights = nullptr;
+  const int* clusters = nullptr;
+  const double* times = nullptr;
+  const int* synthetic = nullptr;  // not 0 for a row that is no evidence, and never held out
+
+  double weight(int row) const { return weights != nullptr ? weights[row] : 1; }
+  bool is_synthetic(int row) const { return synthetic != nullptr && synthetic[row] != 0; }
 
   int width() const { return static_cast<int>(columns.size()); }
   double at(int row, int column) const { return columns[column].values[row]; }
@@ -38,6 +49,14 @@ struct Table {
   }
   std::vector<int> missing_rows(int column) const { return rows_where(column, true); }
   std::vector<int> observed_rows(int column) const { return rows_where(column, false); }
+
+  std::vector<double> cells(int column, const std::vector<int>& chosen) const {
+    std::vector<double> picked(chosen.size());
+    for (std::size_t index = 0; index < chosen.size(); ++index) {
+      picked[index] = at(chosen[index], column);
+    }
+    return picked;
+  }
 };
 
 // What a method gives for the missing cells of one column, in row order.

@@ -6,6 +6,7 @@
 
 #include "core/base/indices.h"
 #include "core/stats/collinear.h"
+#include "core/stats/recoding.h"
 #include "core/stats/screen.h"
 
 namespace infill {

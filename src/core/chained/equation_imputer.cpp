@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/regress/draw.h"
+#include "core/stats/bootstrap.h"
 #include "core/tree/forest.h"
 
 namespace infill {
@@ -16,12 +17,6 @@ using Method = EquationMethod;
 bool lacks_any(const Table& table, int row, const std::vector<int>& columns) {
   return std::any_of(columns.begin(), columns.end(),
                      [&](int column) { return is_missing(table.at(row, column)); });
-}
-
-std::vector<double> bootstrap_counts(int rows, Random& random) {
-  std::vector<double> counts(rows);
-  for (int draw = 0; draw < rows; ++draw) ++counts[random.below(rows)];
-  return counts;
 }
 
 // Coefficients on a layout that holds the response, as coefficients on the same layout without it.

@@ -145,8 +145,7 @@ Fills replay_block(const ChainedModel& model, const Table& block, int sweeps, bo
 Fills replay_chained(Span<std::uint8_t> stored, const Table& table, int sweeps, bool draws,
                      bool probabilities, const Random& random, Context& context) {
   const ChainedModel model = read_chained(stored, table);
-  const int blocks = (table.rows + rows_per_chain - 1) / rows_per_chain;
-  context.expect(blocks);
+  context.expect(count_blocks(table, rows_per_chain));
   return fill_row_blocks(table, rows_per_chain, context, [&](const Table& block, int index) {
     Fills fills = replay_block(model, block, sweeps, draws, random.stream(index), context);
     if (!probabilities) {

@@ -77,15 +77,14 @@ Imputation run_chain(const Specification& specification, const NeighbourTable& n
 }  // namespace
 
 std::vector<Imputation> draw_imputations(const Specification& specification, const Table& table,
-                                         const RowTerms& terms, const std::vector<Random>& streams,
-                                         Context& context) {
+                                         const std::vector<Random>& streams, Context& context) {
   const ChainRows rows = rows_for_gaps(table);
   NeighbourTable neighbours;
   if (specification.has_neighbours()) {
     neighbours =
         RowSpace(table, rows, specification.profiles, specification.normals, context).search_all();
   }
-  const ScaledChain unfilled(table, rows, specification.profiles, terms, specification.transforms(),
+  const ScaledChain unfilled(table, rows, specification.profiles, specification.transforms(),
                              Random(0), context);
   std::vector<Imputation> imputations(streams.size());
   context.expect(static_cast<double>(streams.size()) * specification.sweeps);
@@ -100,14 +99,13 @@ Fills draw_new_rows(const Specification& specification, Span<std::uint8_t> param
                     const Table& table, const Random& random, Context& context) {
   const std::vector<ColumnModel> stored = read_parameters(parameters, specification, table);
   const Transforms transforms = specification.transforms();
-  const RowTerms terms;
   const int slowest =
       *std::max_element(specification.extra_passes.begin(), specification.extra_passes.end());
   context.expect(table.rows);
   return fill_row_blocks(table, rows_per_chain, context, [&](const Table& block, int index) {
     const ChainRows rows = rows_for_gaps(block);
     Random stream = random.stream(index);
-    ScaledChain state(block, rows, specification.profiles, terms, transforms, stream, context);
+    ScaledChain state(block, rows, specification.profiles, transforms, stream, context);
     start_chain(specification, stored, state, stream);
     for (int pass = 0; pass < specification.sweeps * (1 + slowest); ++pass) {
       redraw_all(specification, stored, state, stream);

@@ -16,8 +16,7 @@ struct Imputation {
 
 // One imputation for each stream, of the table that the specification was made for or from.
 std::vector<Imputation> draw_imputations(const Specification& specification, const Table& table,
-                                         const RowTerms& terms, const std::vector<Random>& streams,
-                                         Context& context);
+                                         const std::vector<Random>& streams, Context& context);
 
 // Draws the gaps of any rows under the parameters of one imputation.
 Fills draw_new_rows(const Specification& specification, Span<std::uint8_t> parameters,

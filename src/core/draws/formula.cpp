@@ -83,7 +83,7 @@ class NormalEquations {
   static std::vector<double> responses(const Formula& formula, const ScaledChain& state,
                                        const std::vector<int>& rows) {
     const float* values = state.values(formula.column, formula.scale);
-    const double* offsets = state.terms().offsets_of(formula.column);
+    const double* offsets = state.table().columns[formula.column].offsets;
     std::vector<double> result(rows.size());
     std::transform(rows.begin(), rows.end(), result.begin(),
                    [&](int row) { return values[row] - (offsets != nullptr ? offsets[row] : 0); });
@@ -126,7 +126,7 @@ void fit_classes(const Formula& formula, const ScaledChain& state, const Weighte
       likelihood.centres.push_back(moves ? deviation * random.normal() : 0);
     }
   }
-  const double* offsets = state.terms().offsets_of(formula.column);
+  const double* offsets = state.table().columns[formula.column].offsets;
   for (std::size_t index = 0; offsets != nullptr && index < rows.size(); ++index) {
     for (int output = 0; output < model.outputs(); ++output) {
       likelihood.offsets.push_back(offset_of(offsets, rows[index], model, output));
@@ -140,7 +140,7 @@ void fit_classes(const Formula& formula, const ScaledChain& state, const Weighte
 WeightedRows weigh_rows(std::vector<int> rows, const ScaledChain& state, Uncertainty uncertainty) {
   std::vector<double> weights(rows.size());
   std::transform(rows.begin(), rows.end(), weights.begin(), [&](int row) {
-    return uncertainty == Uncertainty::bootstrap ? state.weight(row) : state.terms().weight_of(row);
+    return uncertainty == Uncertainty::bootstrap ? state.weight(row) : state.table().weight(row);
   });
   return {std::move(rows), std::move(weights)};
 }
@@ -178,7 +178,7 @@ std::vector<double> predict_scores(const Formula& formula, const Regression& mod
           std::copy(own.begin(), own.end(), &scores[first * outputs]);
         });
   }
-  const double* offsets = state.terms().offsets_of(formula.column);
+  const double* offsets = state.table().columns[formula.column].offsets;
   for (std::size_t index = 0; offsets != nullptr && index < scores.size(); ++index) {
     scores[index] += offset_of(offsets, rows[index / outputs], model, index % outputs);
   }

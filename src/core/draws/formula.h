@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "core/draws/basis.h"
-#include "core/draws/row_weights.h"
 #include "core/regress/model.h"
+#include "core/stats/bootstrap.h"
 
 // A Bayesian regression of one column, and draws of its coefficients.
 namespace infill {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/base/indices.h"
+#include "core/linalg/decompositions.h"
 
 namespace infill {
 namespace {
@@ -75,17 +76,10 @@ double fit_normal(JointNormal& normal, const ScaledChain& state) {
     covariance.at(first, first) *= 1 + std::pow(crowding, 3) / 4;
     covariance.at(first, first) += least_ridge;
   }
-  const Cholesky factor(covariance, first_numbers(size), std::vector<double>(size),
-                        state.context());
-  normal.precision.clear();
-  double log_determinant = 0;
-  for (int feature = 0; feature < size; ++feature) {
-    std::vector<double> line(size);
-    line[feature] = 1;
-    line = factor.solve(line);
-    normal.precision.insert(normal.precision.end(), line.begin(), line.end());
-    log_determinant += std::log(factor.pivot(feature));
-  }
+  DenseMatrix inverse(size, size);
+  for (int feature = 0; feature < size; ++feature) inverse.column(feature)[feature] = 1;
+  const double log_determinant = solve_positive(covariance, first_numbers(size), inverse);
+  normal.precision = std::move(inverse.values);
   return log_determinant;
 }
 

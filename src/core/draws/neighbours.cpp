@@ -103,9 +103,8 @@ RowSpace::RowSpace(const Table& data, const ChainRows& chain_rows, const Profile
     : data_(data), context_(context) {
   Transforms transforms{std::vector<unsigned>(data.width(), 1)};
   for (const JointNormal& normal : normals) normal.basis.mark(transforms);
-  const RowTerms terms;
   Random random(0);
-  ScaledChain state(data, chain_rows, profiles, terms, transforms, random, context);
+  ScaledChain state(data, chain_rows, profiles, transforms, random, context);
   for (const JointNormal& normal : normals) fill_from_normal(normal, RowFill::guess, state, random);
   for (int column = 0; column < data.width(); ++column) {
     std::vector<float>& own =

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/stats/collinear.h"
+#include "core/stats/recoding.h"
 
 namespace infill {
 

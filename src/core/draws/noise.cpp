@@ -187,7 +187,8 @@ DonorPool gather_donors(const Conditional& conditional, int tree, const ScaledCh
                         const std::vector<int>& rows, const std::vector<double>& means) {
   const Formula& formula = conditional.formula;
   return make_pool(count_keys(conditional, tree), donor_keys(conditional, tree, state, rows, means),
-                   state.cells(formula.column, rows), donor_residuals(formula, state, rows, means));
+                   state.table().cells(formula.column, rows),
+                   donor_residuals(formula, state, rows, means));
 }
 
 std::vector<double> propose_values(const Conditional& conditional, const ColumnModel& parameters,

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/base/table.h"
-#include "core/draws/scale.h"
+#include "core/stats/scale.h"
 #include "core/tree/bins.h"
 
 namespace infill {
@@ -15,8 +15,7 @@ struct Profile {
   std::vector<Scale> scales;
   double least = 0;
   double greatest = 0;
-  std::vector<double>
-      point_masses;  // common values that are ends, or far commoner than their neighbours
+  std::vector<double> point_masses;
 
   // Of a categorical column: the observed levels, the commonest first, and their counts.
   std::vector<int> levels;

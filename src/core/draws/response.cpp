@@ -82,7 +82,7 @@ std::vector<double> choose_candidates(const Formula& response, const Regression&
                                       Random& random) {
   const std::size_t size = rows.size();
   Contribution contribution(response, model, column, state, rows);
-  std::vector<double> chosen = state.cells(column, rows);
+  std::vector<double> chosen = state.table().cells(column, rows);
   const std::vector<float> current = contribution.given(chosen.data());
   const std::vector<double> means = predict_scores(response, model, state, rows);
   const float* observed = state.values(response.column, response.scale);

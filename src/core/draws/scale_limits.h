@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/draws/scale.h"
+#include "core/stats/scale.h"
 
 // Where the values of a column end, on one of its scales.
 namespace infill {

@@ -1,19 +1,18 @@
 #include "core/draws/scaled_chain.h"
 
-#include <cmath>
 #include <utility>
 
 #include "core/base/aligned.h"
+#include "core/base/indices.h"
+#include "core/stats/bootstrap.h"
 
 namespace infill {
 
 ScaledChain::ScaledChain(const Table& data, const ChainRows& chain_rows, const Profiles& profiles,
-                         const RowTerms& terms, const Transforms& transforms, Random random,
-                         Context& context)
+                         const Transforms& transforms, Random random, Context& context)
     : chain_rows_(chain_rows),
       chain_(data, chain_rows, random),
       profiles_(profiles),
-      terms_(terms),
       context_(context),
       values_(data.width()),
       weights_(data.rows) {
@@ -24,7 +23,7 @@ ScaledChain::ScaledChain(const Table& data, const ChainRows& chain_rows, const P
     }
     rescale(column, chain_rows[column].fit);
   });
-  for (int row = 0; row < data.rows; ++row) weights_[row] = terms.weight_of(row);
+  for (int row = 0; row < data.rows; ++row) weights_[row] = data.weight(row);
   if (!transforms.bins) return;
   std::vector<Binning> binnings;
   for (const Profile& profile : profiles) binnings.push_back(profile.binning);
@@ -35,18 +34,10 @@ ScaledChain::ScaledChain(const ScaledChain& unfilled, Random random)
     : chain_rows_(unfilled.chain_rows_),
       chain_(unfilled.chain_.data(), chain_rows_, random),
       profiles_(unfilled.profiles_),
-      terms_(unfilled.terms_),
       context_(unfilled.context_),
       values_(unfilled.values_),
       binned_(unfilled.binned_),
       weights_(unfilled.weights_) {}
-
-std::vector<double> ScaledChain::cells(int column, const std::vector<int>& rows) const {
-  const double* all = table().columns[column].values;
-  std::vector<double> picked(rows.size());
-  std::transform(rows.begin(), rows.end(), picked.begin(), [&](int row) { return all[row]; });
-  return picked;
-}
 
 void ScaledChain::fill(int column, std::vector<double> values) {
   chain_.fill(column, {std::move(values), {}});
@@ -56,17 +47,14 @@ void ScaledChain::fill(int column, std::vector<double> values) {
 }
 
 // The bootstrap is too narrow in a short table, where single rows have leverage and the models were
-// chosen on the same few rows. So there an exponential weight is mixed with half its square. That
-// keeps its mean, and takes its variance from 1 to 1.35 at 300 rows, and to 1.04 at 5,000.
+// chosen on the same few rows. So a weight's variance rises from 1 to 1.35 at 300 rows, and to 1.04
+// at 5,000.
 void ScaledChain::resample(Random& random) {
-  constexpr double most_square_share = 0.3;
+  constexpr double most_inflation = 0.3;
   constexpr double rows_at_half = 300;
-  const double square_share = most_square_share * rows_at_half / (rows_at_half + table().rows);
+  const double inflation = most_inflation * rows_at_half / (rows_at_half + table().rows);
   is_resampled_ = true;
-  for (int row = 0; row < table().rows; ++row) {
-    const double drawn = -std::log(random.uniform());
-    weights_[row] = terms_.weight_of(row) * drawn * (1 + square_share * (drawn / 2 - 1));
-  }
+  weights_ = bootstrap_weights(table(), first_numbers(table().rows), random, inflation);
 }
 
 void ScaledChain::rescale(int column, const std::vector<int>& rows) {

@@ -9,17 +9,6 @@
 
 namespace infill {
 
-// What a caller knows about rows beyond their cells. Each is null, or has a value for each row.
-struct RowTerms {
-  const double* weights = nullptr;
-  // By column, or empty: added to its linear predictor. For an unordered factor, that is to the log
-  // odds of each level against the first.
-  std::vector<const double*> offsets;
-
-  double weight_of(int row) const { return weights != nullptr ? weights[row] : 1; }
-  const double* offsets_of(int column) const { return offsets.empty() ? nullptr : offsets[column]; }
-};
-
 // The forms in which models read a table: for each column a bit for each scale, and bins for trees.
 struct Transforms {
   std::vector<unsigned> scales;
@@ -31,7 +20,7 @@ class ScaledChain {
  public:
   // All but `transforms` and `random` must outlive this.
   ScaledChain(const Table& data, const ChainRows& chain_rows, const Profiles& profiles,
-              const RowTerms& terms, const Transforms& transforms, Random random, Context& context);
+              const Transforms& transforms, Random random, Context& context);
   // Another chain on the table of `unfilled`, which spares scaling it again.
   ScaledChain(const ScaledChain& unfilled, Random random);
 
@@ -39,10 +28,8 @@ class ScaledChain {
   const Chain& chain() const { return chain_; }
   const Table& table() const { return chain_.table(); }
   const Profile& profile(int column) const { return profiles_[column]; }
-  const RowTerms& terms() const { return terms_; }
   Context& context() const { return context_; }
 
-  std::vector<double> cells(int column, const std::vector<int>& rows) const;
   // Padded with zeros to whole vectors.
   const float* values(int column, int scale) const { return values_[column][scale].data(); }
   float scaled(int column, int scale, double value) const {
@@ -54,8 +41,8 @@ class ScaledChain {
   // One value for each of the column's gaps.
   void fill(int column, std::vector<double> values);
 
-  // Draws new weights for the Bayesian bootstrap (Rubin, 1981). All columns share them, so a row
-  // that sways several regressions sways them together, as it would from sample to sample.
+  // Draws new weights for the Bayesian bootstrap. All columns share them, so a row that sways
+  // several regressions sways them together, as it would from sample to sample.
   void resample(Random& random);
   bool is_resampled() const { return is_resampled_; }
   // The caller's weight, times that of the bootstrap.
@@ -67,7 +54,6 @@ class ScaledChain {
   const ChainRows& chain_rows_;
   Chain chain_;
   const Profiles& profiles_;
-  const RowTerms& terms_;
   Context& context_;
   std::vector<std::array<std::vector<float>, most_scales>> values_;
   std::optional<BinnedTable> binned_;

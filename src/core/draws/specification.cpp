@@ -49,12 +49,11 @@ Transforms every_transform(const Profiles& profiles) {
 // the one before it.
 class Pilot {
  public:
-  Pilot(const Table& table, const RowTerms& terms, const Random& random,
-        Specification& specification, Context& context)
+  Pilot(const Table& table, const Random& random, Specification& specification, Context& context)
       : specification_(specification),
         width_(table.width()),
         rows_(rows_for_gaps(table)),
-        state_(table, rows_, specification.profiles, terms, every_transform(specification.profiles),
+        state_(table, rows_, specification.profiles, every_transform(specification.profiles),
                random.stream(0), context),
         random_(random.stream(1)),
         predictors_(rank_predictors(state_)),
@@ -225,12 +224,12 @@ bool Specification::has_neighbours() const {
 }
 
 Specification specify_draws(const Table& whole, const Table& pilot,
-                            const std::vector<Support>& supports, const RowTerms& terms,
-                            const Random& random, Context& context) {
+                            const std::vector<Support>& supports, const Random& random,
+                            Context& context) {
   context.expect(static_cast<double>(column_stages) * whole.width());
   Specification specification;
   specification.profiles = make_profiles(whole, supports, context);
-  Pilot(pilot, terms, random, specification, context).run();
+  Pilot(pilot, random, specification, context).run();
   for (ColumnModel& parameters : specification.pilot) parameters.neighbours = nullptr;
   return specification;
 }

@@ -30,7 +30,7 @@ struct Specification {
 // Chooses on `pilot`, which holds some rows of `whole`, with an observed cell in every column.
 // `supports` has an entry for each column, and `terms` are the pilot's.
 Specification specify_draws(const Table& whole, const Table& pilot,
-                            const std::vector<Support>& supports, const RowTerms& terms,
-                            const Random& random, Context& context);
+                            const std::vector<Support>& supports, const Random& random,
+                            Context& context);
 
 }  // namespace infill

@@ -9,6 +9,7 @@
 #include "core/base/indices.h"
 #include "core/forest/inputs.h"
 #include "core/regress/algebra.h"
+#include "core/stats/bootstrap.h"
 
 namespace infill {
 namespace {
@@ -166,13 +167,6 @@ class NewSteps : public Imputer {
   int sweep_ = 0;
 };
 
-// The Bayesian bootstrap (Rubin, 1981), which unlike the plain one never drops a rare level.
-CaseWeights bootstrap_weights(int rows, Random random) {
-  CaseWeights weights{std::vector<double>(rows), {}};
-  for (double& weight : weights.rows) weight = -std::log(random.uniform());
-  return weights;
-}
-
 ForestHead make_head(const Table& data, const BinnedTable& binned, const ForestFitOptions& options,
                      Random random, Context& context) {
   ForestHead head{
@@ -197,8 +191,11 @@ ForestFit fit_forests(const Table& data, const ForestFitOptions& options, const 
   BinnedTable binned(data, context);
   const ForestHead head = make_head(data, binned, options, random.stream(0), context);
   ForestChain state(data, std::move(binned), head.starts, head.rules, Random(head.seed));
-  const CaseWeights weights =
-      head.rules.draws != 0 ? bootstrap_weights(data.rows, random.stream(1)) : CaseWeights();
+  CaseWeights weights;
+  if (head.rules.draws != 0) {
+    Random own = random.stream(1);
+    weights.rows = bootstrap_weights(data, first_numbers(data.rows), own);
+  }
   ForestFit fit{{write_head(head, data)}, {}, std::vector<double>(head.rules.sweeps)};
   const Training training{options, head, weights, state, fit, context};
   for (const int column : head.visits) {

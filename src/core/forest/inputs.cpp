@@ -1,28 +1,24 @@
 #include "core/forest/inputs.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/base/indices.h"
 #include "core/regress/cross_products.h"
 #include "core/regress/linear.h"
+#include "core/stats/point_masses.h"
 #include "core/stats/screen.h"
 
 namespace infill {
 namespace {
 
-// Does one of many values fill over a fifth of the rows? With few values, each is such a spike.
-bool has_spike(const Column& column, const std::vector<int>& rows) {
+// Does one of many values fill over a fifth of the cells? With few values, each is such a mass.
+bool has_point_mass(std::vector<double> values) {
   constexpr std::ptrdiff_t few_values = 12;
-  std::vector<double> values(rows.size());
-  std::transform(rows.begin(), rows.end(), values.begin(),
-                 [&](int row) { return column.values[row]; });
   std::sort(values.begin(), values.end());
-  const std::size_t fifth = values.size() / 5;
-  bool spike = false;
-  for (std::size_t index = fifth; index < values.size(); ++index) {
-    spike = spike || values[index] == values[index - fifth];
-  }
-  return spike && std::unique(values.begin(), values.end()) - values.begin() > few_values;
+  const double over_a_fifth = std::floor(static_cast<double>(values.size()) / 5) + 1;
+  return !find_point_masses(values, {0, over_a_fifth}).empty() &&
+         std::unique(values.begin(), values.end()) - values.begin() > few_values;
 }
 
 }  // namespace
@@ -56,7 +52,7 @@ Regression fit_trend(const Table& table, int column, const std::vector<int>& pre
   // Factors with more levels are left to the trees.
   constexpr int max_levels = 16;
   std::vector<Term> terms{Term{column}};
-  const bool flat = has_spike(table.columns[column], rows);
+  const bool flat = has_point_mass(table.cells(column, rows));
   for (const int predictor : predictors) {
     if (flat || table.columns[predictor].levels > max_levels) continue;
     terms.push_back(standardised_term(table, predictor, rows));

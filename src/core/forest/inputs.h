@@ -15,7 +15,7 @@ std::vector<std::vector<int>> choose_predictors(const Table& data, int count, Ra
 
 // A ridge regression of a numeric column. Trees flatten a straight line, which would bias slopes
 // estimated from draws, so they learn only what this leaves. `weights` go by table row.
-// A column with a spike, such as many zeros, gets a flat trend, so that draws can hit the spike.
+// A column with a point mass, such as many zeros, gets a flat trend, so that draws can hit it.
 Regression fit_trend(const Table& table, int column, const std::vector<int>& predictors,
                      const std::vector<int>& rows, const std::vector<double>& weights,
                      Context& context);

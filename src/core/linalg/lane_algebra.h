@@ -1,47 +1,66 @@
-// Small dense algebra with one matrix a vector lane. Part of mixture_kernels.h, so it is compiled
-// once for each instruction set. Triangles are stored row after row.
+// Small dense algebra with one matrix a vector lane, for files of kernels to include. Triangles are
+// stored row after row, and a factor holds the inverse of its diagonal.
 
-// An array of entries seen as vectors: the lanes from `first` on of each.
+// Vectors that lie `stride` floats apart.
 class Strip {
  public:
-  Strip(const Entry* entries, int first) : entries_(const_cast<Entry*>(entries)), first_(first) {}
+  INFILL_INLINE Strip(const float* values, std::ptrdiff_t stride)
+      : values_(const_cast<float*>(values)), stride_(stride) {}
+  // The lanes from `first` on of each entry, which holds an array `lane`.
+  template <typename Entry, typename = decltype(Entry::lane)>
+  INFILL_INLINE Strip(const Entry* entries, int first)
+      : Strip(entries->lane + first, sizeof(Entry) / sizeof(float)) {}
 
-  INFILL_INLINE Floats operator[](int index) const { return load(entries_[index].lane + first_); }
-  INFILL_INLINE void set(int index, Floats value) const {
-    store(entries_[index].lane + first_, value);
-  }
+  INFILL_INLINE Floats operator[](int index) const { return load(values_ + index * stride_); }
+  INFILL_INLINE void set(int index, Floats value) const { store(values_ + index * stride_, value); }
   INFILL_INLINE void add(int index, Floats value) const { set(index, (*this)[index] + value); }
-  INFILL_INLINE Strip from(int index) const { return {entries_ + index, first_}; }
+  INFILL_INLINE Strip from(int index) const { return {values_ + index * stride_, stride_}; }
 
  private:
-  Entry* entries_;
-  int first_;
+  float* values_;
+  std::ptrdiff_t stride_;
 };
 
+// Long sums take two chains, so that one addition need not wait for the last.
+enum class Sums { are_short, are_long };
+
+template <Sums sums = Sums::are_short>
 INFILL_INLINE Floats dot(Strip first, Strip second, int count) {
-  Floats total{};
-  for (int index = 0; index < count; ++index) total += first[index] * second[index];
-  return total;
+  Floats even{};
+  Floats odd{};
+  int index = 0;
+  for (; sums == Sums::are_long && index + 1 < count; index += 2) {
+    even += first[index] * second[index];
+    odd += first[index + 1] * second[index + 1];
+  }
+  for (; index < count; ++index) even += first[index] * second[index];
+  return sums == Sums::are_long ? even + odd : even;
 }
 
-// Replaces a triangle by its Cholesky factor, with the diagonal inverted. Returns minus half the
-// log determinant.
+// Puts one row of the Cholesky factor in place, but for its diagonal, and gives the pivot.
+template <Sums sums = Sums::are_short>
+INFILL_INLINE Floats eliminate_row(Strip matrix, int row) {
+  const Strip own = matrix.from(triangle(row));
+  Floats pivot = own[row];
+  for (int column = 0; column < row; ++column) {
+    const Strip other = matrix.from(triangle(column));
+    const Floats value = (own[column] - dot<sums>(own, other, column)) * other[column];
+    own.set(column, value);
+    pivot -= value * value;
+  }
+  return sums == Sums::are_long ? own[row] - dot<sums>(own, own, row) : pivot;
+}
+
+// Replaces a triangle by its Cholesky factor. Returns minus half the log determinant.
 INFILL_INLINE Floats factorise(Strip matrix, int size) {
   Floats log_total{};
   Floats product = splat(1.0F);
   for (int row = 0; row < size; ++row) {
-    const Strip own = matrix.from(triangle(row));
-    Floats pivot = own[row];
+    const int diagonal = triangle(row) + row;
     // Rounding can push the pivot of a near copy below zero.
-    const Floats least = pivot * 1e-6F;
-    for (int column = 0; column < row; ++column) {
-      const Strip other = matrix.from(triangle(column));
-      const Floats value = (own[column] - dot(own, other, column)) * other[column];
-      own.set(column, value);
-      pivot -= value * value;
-    }
-    own.set(row, 1.0F / square_root(maximum(pivot, least)));
-    product *= own[row];
+    const Floats least = matrix[diagonal] * 1e-6F;
+    matrix.set(diagonal, 1.0F / square_root(maximum(eliminate_row(matrix, row), least)));
+    product *= matrix[diagonal];
     // A few pivots share one logarithm; many more could leave the range of a float.
     if (row % 6 == 5 || row == size - 1) {
       log_total += logarithm(product);
@@ -52,10 +71,11 @@ INFILL_INLINE Floats factorise(Strip matrix, int size) {
 }
 
 // Solves L x = values in place.
+template <Sums sums = Sums::are_short>
 INFILL_INLINE void solve_lower(Strip factor, Strip values, int size) {
   for (int row = 0; row < size; ++row) {
     const Strip own = factor.from(triangle(row));
-    values.set(row, (values[row] - dot(own, values, row)) * own[row]);
+    values.set(row, (values[row] - dot<sums>(own, values, row)) * own[row]);
   }
 }
 

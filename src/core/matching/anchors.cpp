@@ -115,7 +115,7 @@ void pull_to_anchors(const StoredMatching& stored, Points& points, const PullOpt
   for (int row = 0; row < points.count(); ++row) {
     if (points.gaps(row).size > 0) rows.push_back(row);
   }
-  CellOptimiser cells(points, {options.cell_rate});
+  CellOptimiser cells(points);
   context.expect(static_cast<double>(rows.size()) * options.steps);
   for_each_block(static_cast<int>(rows.size()), context, [&](int first, int count) {
     FlowPass pass(stored.flow, count);

@@ -17,7 +17,7 @@ inline float even_step_share(int iteration) {
 // decay all at once when it is next drawn, so a step costs the same however long the table is.
 class CellOptimiser {
  public:
-  CellOptimiser(Points& points, RmsPropOptions options);
+  CellOptimiser(Points& points, float epsilon = RmsPropOptions().epsilon);
 
   // Moves the gaps of `row` against one column of `gradient`. Different rows may move at once.
   void step(int row, int iteration, float rate, MatrixView gradient, int column, bool averaged);
@@ -26,7 +26,7 @@ class CellOptimiser {
   void finish();
 
  private:
-  RmsPropOptions options_;  // but for their rate
+  float epsilon_;
   Points& points_;
   std::vector<float> squares_;
   std::vector<float> sums_;

@@ -71,11 +71,13 @@ class Matcher {
     const double total =
         loss_.add_gradient(batch_.values, pair_.count, pair_.second, batch_.gradient, context);
     if (std::isnan(total)) return total;
-    set_rates(iteration);
+    const float share = options_.even_steps ? even_step_share(iteration) : 1;
+    const float cell_rate = share * options_.cell_rate;
+    weights_.options.learning_rate = share * flow_rate(iteration);
     const bool averaged = iteration >= options_.iterations - options_.averaged;
     const auto move_cells = [&](MatrixView gradient, int first) {
       for (int column = 0; column < gradient.columns && options_.cell_rate > 0; ++column) {
-        cells_.step(rows[first + column], iteration, cell_rate_, gradient, column, averaged);
+        cells_.step(rows[first + column], iteration, cell_rate, gradient, column, averaged);
       }
     };
     weights_.step(flow_.parameters, batch_.backward(move_cells, context));
@@ -83,12 +85,9 @@ class Matcher {
   }
 
  private:
-  void set_rates(int iteration) {
-    const float share = options_.even_steps ? even_step_share(iteration) : 1;
+  float flow_rate(int iteration) const {
     const float late = std::max(2.0F * iteration / options_.iterations - 1, 0.0F);
-    const float change = options_.last_flow_rate - options_.flow_rate;
-    weights_.options.learning_rate = share * (options_.flow_rate + late * change);
-    cell_rate_ = share * options_.cell_rate;
+    return options_.flow_rate + late * (options_.last_flow_rate - options_.flow_rate);
   }
 
   Points& points_;
@@ -100,7 +99,6 @@ class Matcher {
   BatchLoss loss_;
   CellOptimiser& cells_;
   RmsProp weights_;
-  float cell_rate_ = 0;
 };
 
 // With no flow to share, the rows of a long table are dealt into parts that are matched at once.
@@ -152,7 +150,7 @@ void start_at_means(const Table& table, Points& points, Random random) {
 
 MatchingResult match(Points& points, Flow& flow, const MatchingOptions& options, Random random,
                      Context& context) {
-  CellOptimiser cells(points, rms_prop(options.cell_rate, options.batch_size));
+  CellOptimiser cells(points, rms_prop(options.cell_rate, options.batch_size).epsilon);
   const int parts = count_parts(points.count(), flow, options.batch_size);
   // Dealing again now and then lets any two rows meet.
   const int round = parts > 1 ? 32 * parts : options.iterations;
@@ -170,9 +168,9 @@ MatchingResult match(Points& points, Flow& flow, const MatchingOptions& options,
         context.advance();
       }
     });
+    const auto is_nan = [](double loss) { return std::isnan(loss); };
+    if (std::any_of(&result.losses[first], result.losses.data() + last, is_nan)) return {{}, true};
   }
-  const auto is_nan = [](double loss) { return std::isnan(loss); };
-  if (std::any_of(result.losses.begin(), result.losses.end(), is_nan)) return {{}, true};
   cells.finish();
   // No standardised cell of a table that fits in memory is this large.
   const auto sane = [](float value) { return std::abs(value) <= 1e4F; };

@@ -3,38 +3,16 @@
 #include <algorithm>
 
 #include "core/mixture/mixture.h"
+#include "core/stats/collinear.h"
 
 namespace infill {
 namespace {
 
-// Sums over the rows in which two features are both observed.
-struct PairSums {
-  double count = 0;
-  double first = 0;
-  double second = 0;
-  double first_squares = 0;
-  double second_squares = 0;
-  double products = 0;
-
-  void add(double one, double two) {
-    ++count;
-    first += one;
-    second += two;
-    first_squares += one * one;
-    second_squares += two * two;
-    products += one * two;
-  }
-
-  // The share of either feature's variance that the other leaves unexplained.
-  double unexplained() const {
-    constexpr double fewest_rows = 6;
-    const double spreads =
-        (count * first_squares - first * first) * (count * second_squares - second * second);
-    if (count < fewest_rows || spreads < 1e-6) return 1;
-    const double covariance = count * products - first * second;
-    return 1 - covariance * covariance / spreads;
-  }
-};
+double unexplained(const PairSums& pair) {
+  constexpr double fewest_rows = 6;
+  const double spreads = pair.count * pair.count * pair.first_scatter() * pair.second_scatter();
+  return pair.count < fewest_rows || spreads < 1e-6 ? 1 : pair.unexplained();
+}
 
 }  // namespace
 
@@ -54,7 +32,7 @@ std::vector<float> copy_discounts(const Rows& rows, int features) {
   std::vector<float> discounts(features, 1.0F);
   for (int feature = 1; feature < features; ++feature) {
     for (int other = 0; other < feature; ++other) {
-      const double discount = std::max(20 * pairs[triangle(feature) + other].unexplained(), 0.005);
+      const double discount = std::max(20 * unexplained(pairs[triangle(feature) + other]), 0.005);
       for (const int own : {feature, other}) {
         discounts[own] = std::min(discounts[own], static_cast<float>(discount));
       }

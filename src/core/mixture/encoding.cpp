@@ -10,12 +10,6 @@
 namespace infill {
 namespace {
 
-std::vector<double> observed_values(const Table& table, int column) {
-  std::vector<double> values;
-  for (const int row : table.observed_rows(column)) values.push_back(table.at(row, column));
-  return values;
-}
-
 // Contrast j sets the j-th commonest level against all rarer ones, so the levels beyond the last
 // contrast share one point.
 void append_contrasts(const float* frequencies, int levels, int features,
@@ -72,7 +66,7 @@ void lay_out(MixtureEncoding& encoding) {
 MixtureEncoding make_encoding(const Table& table, const EncodingOptions& options) {
   MixtureEncoding encoding;
   for (int index = 0; index < table.width(); ++index) {
-    const std::vector<double> values = observed_values(table, index);
+    const std::vector<double> values = table.cells(index, table.observed_rows(index));
     EncodedColumn column;
     column.levels = table.columns[index].levels;
     column.features =

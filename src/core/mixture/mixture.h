@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/base/aligned.h"
+#include "core/base/indices.h"
 #include "core/mixture/encoding.h"
 
 // A mixture is 16 or more mixture components, stored in blocks of 16 with one component a vector
@@ -20,11 +21,6 @@ constexpr int most_components = 64 * block_lanes;
 struct Entry {
   float lane[block_lanes];
 };
-
-constexpr int triangle(int size) { return size * (size + 1) / 2; }
-constexpr int symmetric_index(int one, int two) {
-  return one > two ? triangle(one) + two : triangle(two) + one;
-}
 
 struct MixtureShape {
   int features = 0;

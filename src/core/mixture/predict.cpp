@@ -4,9 +4,8 @@
 #include <array>
 #include <cstddef>
 #include <numeric>
-#include <utility>
 
-#include "core/base/chunked_fills.h"
+#include "core/base/row_blocks.h"
 #include "core/stats/simplex.h"
 
 namespace infill {
@@ -35,7 +34,7 @@ void expect_levels(const StoredMixture& stored, const EncodedColumn& column, int
 // of their probabilities for each level.
 class Sums {
  public:
-  Sums(const Table& table, std::vector<int> rows) : table_(table), incomplete_(std::move(rows)) {
+  explicit Sums(const Table& table) : table_(table), incomplete_(incomplete_rows(table)) {
     std::size_t size = 0;
     for (const Column& column : table.columns) {
       for (const int row : incomplete_) {
@@ -71,7 +70,8 @@ class Sums {
     }
   }
 
-  void write(ChunkedFills::Chunk& chunk) {
+  Fills fills(bool probabilities) {
+    Fills fills(table_.width());
     float* sum = sums_.data();
     for (const int row : incomplete_) {
       for (int index = 0; index < table_.width(); ++index) {
@@ -79,15 +79,17 @@ class Sums {
         const int levels = table_.columns[index].levels;
         require_intact(std::isfinite(*sum));
         if (levels == 0) {
-          chunk.put(index, *sum++);
+          fills[index].values.push_back(*sum++);
           continue;
         }
-        const auto likeliest = static_cast<int>(std::max_element(sum, sum + levels) - sum);
+        ColumnFills& own = fills[index];
+        own.values.push_back(static_cast<double>(std::max_element(sum, sum + levels) - sum));
         project_to_simplex(sum, levels);
-        chunk.put(index, likeliest, sum);
+        if (probabilities) own.probabilities.insert(own.probabilities.end(), sum, sum + levels);
         sum += levels;
       }
     }
+    return fills;
   }
 
  private:
@@ -100,18 +102,16 @@ class Sums {
 
 Fills predict_ensemble(const std::vector<WeightedMixture>& mixtures, const Table& table,
                        bool probabilities, Context& context) {
-  ChunkedFills fills(table, probabilities);
-  context.expect(static_cast<double>(fills.chunks()) * static_cast<double>(mixtures.size()));
-  context.parallel_for(fills.chunks(), [&](int index, int /*worker*/) {
-    ChunkedFills::Chunk chunk = fills.chunk(index);
-    Sums sums(table, chunk.incomplete_rows());
+  constexpr int block_rows = 128;
+  context.expect(count_blocks(table, block_rows) * static_cast<double>(mixtures.size()));
+  return fill_row_blocks(table, block_rows, context, [&](const Table& block, int /*index*/) {
+    Sums sums(block);
     for (const WeightedMixture& mixture : mixtures) {
       sums.add(mixture);
       context.advance();
     }
-    sums.write(chunk);
+    return sums.fills(probabilities);
   });
-  return fills.release();
 }
 
 }  // namespace infill

@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <numeric>
 
+#include "core/linalg/decompositions.h"
 #include "core/mixture/mixture.h"
-#include "core/regress/algebra.h"
 
 namespace infill {
 namespace {
@@ -44,31 +44,32 @@ struct Ridge {
 };
 
 Ridge fit_ridge(const Moments& moments, const std::vector<int>& predictors, int target,
-                double penalty, Context& context) {
+                double penalty) {
+  const auto count = static_cast<int>(predictors.size());
   SymmetricMatrix penalised = moments.products;
-  std::vector<double> with_target(moments.means.size());
-  for (const int feature : predictors) {
-    penalised.at(feature, feature) += penalty;
-    with_target[feature] = moments.products.at(feature, target);
+  DenseMatrix slopes(count, 1);
+  for (int index = 0; index < count; ++index) {
+    penalised.at(predictors[index], predictors[index]) += penalty;
+    slopes.values[index] = moments.products.at(predictors[index], target);
   }
-  const Cholesky factor(penalised, predictors, std::vector<double>(with_target.size()), context);
-  Ridge ridge{factor.solve(with_target), 0, 0};
-  const double explained =
-      std::inner_product(with_target.begin(), with_target.end(), ridge.slopes.begin(), 0.0);
+  const double log_determinant = solve_positive(penalised, predictors, slopes);
+  Ridge ridge{std::vector<double>(moments.means.size()), 0, 0};
+  double residual = moments.products.at(target, target);
+  for (int index = 0; index < count; ++index) {
+    ridge.slopes[predictors[index]] = slopes.values[index];
+    residual -= slopes.values[index] * moments.products.at(predictors[index], target);
+  }
   const double degrees = std::max(moments.count - 1, 1.0);
-  ridge.variance = std::max((moments.products.at(target, target) - explained) / degrees, 1e-12);
-  ridge.log_evidence = -degrees / 2 * std::log(ridge.variance);
-  for (int position = 0; position < static_cast<int>(predictors.size()); ++position) {
-    ridge.log_evidence -= std::log(std::max(factor.pivot(position) / penalty, 1.0)) / 2;
-  }
+  ridge.variance = std::max(residual / degrees, 1e-12);
+  ridge.log_evidence =
+      (count * std::log(penalty) - log_determinant - degrees * std::log(ridge.variance)) / 2;
   return ridge;
 }
 
-Ridge likeliest_ridge(const Moments& moments, const std::vector<int>& predictors, int target,
-                      Context& context) {
+Ridge likeliest_ridge(const Moments& moments, const std::vector<int>& predictors, int target) {
   Ridge best{std::vector<double>(moments.means.size()), 1, -HUGE_VAL};
   for (const double penalty : penalties) {
-    const Ridge ridge = fit_ridge(moments, predictors, target, penalty, context);
+    const Ridge ridge = fit_ridge(moments, predictors, target, penalty);
     if (ridge.log_evidence > best.log_evidence) best = ridge;
   }
   return best;
@@ -146,7 +147,7 @@ std::vector<float> regress_rare_columns(const Table& table, const std::vector<in
     std::vector<int> predictors = predictor_features(table, encoding, rare, place, rows);
     for (int feature = column.first_feature; feature < column.first_feature + column.features;
          ++feature) {
-      const Ridge ridge = likeliest_ridge(moments, predictors, feature, context);
+      const Ridge ridge = likeliest_ridge(moments, predictors, feature);
       fill_feature(feature, ridge, moments.means, gaps, filled);
       add_lacking_noise(feature, ridge, static_cast<double>(gaps.size()) / table.rows, lacking);
       predictors.push_back(feature);

@@ -74,18 +74,14 @@ class MemberTrainer {
     held_.resize(static_cast<std::size_t>((table_.rows - 1) / row_step_ + 1) * table_.width());
     for (std::uint8_t& held : held_) held = random_.uniform() < 0.1 ? 1 : 0;
     for (int row = 0; row < table_.rows; row += row_step_) {
-      if (!is_synthetic(row)) checked_rows_.push_back(row);
+      if (!table_.is_synthetic(row)) checked_rows_.push_back(row);
     }
-  }
-
-  bool is_synthetic(int row) const {
-    return !options_.synthetic.empty() && options_.synthetic[row] != 0;
   }
 
   // role_of(held) gives the role of each observed cell.
   template <typename Role>
   void set_row(int member, int row, const Role& role_of) {
-    const bool checked = row % row_step_ == 0 && !is_synthetic(row);
+    const bool checked = row % row_step_ == 0 && !table_.is_synthetic(row);
     const std::uint8_t* held = &held_[static_cast<std::size_t>(row / row_step_) * table_.width()];
     for (int column = 0; column < table_.width(); ++column) {
       const double cell = table_.at(row, column);

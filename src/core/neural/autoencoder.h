@@ -18,8 +18,7 @@ struct AutoencoderOptions {
   int batch_size = 0;
   float learning_rate = 0;
   float dropout = 0;
-  double corruption = 0;       // the mean share of a training row's cells that is hidden
-  std::vector<int> synthetic;  // empty, or 1 for each row whose cells must not be held out
+  double corruption = 0;  // the mean share of a training row's cells that is hidden
 };
 
 struct AutoencoderCheck {

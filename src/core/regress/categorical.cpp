@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/regress/likelihood.h"
+#include "core/stats/bootstrap.h"
 
 namespace infill {
 namespace {
@@ -120,10 +121,8 @@ void fit_categorical(const Table& table, int column, std::vector<int> rows,
     rows.resize(most_rows);
   }
   const auto count = static_cast<int>(rows.size());
-  std::vector<double> weights(count, 1);
-  if (options.draw) {
-    for (double& weight : weights) weight = -std::log(random.uniform());
-  }
+  std::vector<double> weights =
+      options.draw ? bootstrap_weights(table, rows, random) : std::vector<double>(count, 1);
   Likelihood likelihood = start_likelihood(Design(table, model.layout, rows.data(), count),
                                            response, rows, std::move(weights), model);
   if (model.class_count() == 1) return;

@@ -4,22 +4,9 @@
 #include <vector>
 
 #include "core/base/aligned.h"
-#include "core/base/table.h"
+#include "core/stats/term.h"
 
 namespace infill {
-
-// How one column enters a regression: as (value - centre) * factor, or as one dummy a level.
-struct Term {
-  int column = 0;
-  int levels = 0;
-  double centre = 0;
-  double factor = 1;
-
-  int width() const { return levels > 0 ? levels : 1; }
-};
-
-// A term that gives the column mean 0 and variance 1 over those of `rows` that hold a value.
-Term standardised_term(const Table& table, int column, const std::vector<int>& rows);
 
 // Numbers the features: 0 is the intercept, then come the numeric terms, then the dummies of each
 // factor, the factors in order of size. No level is left out as a reference; penalties settle the
@@ -61,9 +48,6 @@ struct Design {
   AlignedVector<double> values;
   std::vector<int> dummies;
 };
-
-// Doubles in the widest vector register.
-constexpr int double_block = widest_lanes / 2;
 
 // Rows are gathered this many at a time, so that a Design stays in the cache.
 constexpr int rows_per_block = 256;

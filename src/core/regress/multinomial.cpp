@@ -2,6 +2,7 @@
 #include <cmath>
 #include <cstddef>
 
+#include "core/base/indices.h"
 #include "core/regress/newton.h"
 
 // The Hessian has (features * classes)^2 cells, too many to form. So each Newton step is solved by
@@ -149,7 +150,7 @@ class MultinomialProblem {
   }
 
   float dot(const Matrix& left, const Matrix& right) const {
-    return INFILL_DISPATCH(dot)(left.data(), right.data(), size_);
+    return INFILL_DISPATCH(inner_product)(left.data(), right.data(), size_);
   }
 
   void add_weighted(float keep, Matrix& target, float weight, const Matrix& source) const {

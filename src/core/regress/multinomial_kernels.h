@@ -1,5 +1,7 @@
 // Compiled once for each instruction set: see core/simd/for_each_target.h. Lanes are classes.
 
+#include "core/linalg/lane_algebra.h"
+
 // A long stride is an odd number of vectors. At a power of two, the features of one class would all
 // compete for the same few sets of the cache.
 inline int class_stride(int classes) {
@@ -120,57 +122,33 @@ inline void add_blocks(Softmax& model, int first_row, int last_row) {
   }
 }
 
-// The sum over the first `count` features of left * right, lane by lane.
-INFILL_INLINE Floats lane_products(const float* left, const float* right, int count, int stride) {
-  Floats even{};
-  Floats odd{};
-  int index = 0;
-  for (; index + 1 < count; index += 2) {
-    even += load(left + index * stride) * load(right + index * stride);
-    odd += load(left + (index + 1) * stride) * load(right + (index + 1) * stride);
-  }
-  if (index < count) even += load(left + index * stride) * load(right + index * stride);
-  return even + odd;
-}
-
-// Forward substitution through the first `count` features, for the classes from `first` on.
-INFILL_INLINE void solve_lower(Softmax& model, int first, int count, float* values) {
-  for (int feature = 0; feature < count; ++feature) {
-    const int place = feature * model.stride + first;
-    const int known = feature < model.coupled ? feature : 0;
-    const Floats rest = load(values + place) - lane_products(model.block_row(known) + first,
-                                                             values + first, known, model.stride);
-    store(values + place, rest * load(&model.diagonal[place]));
-  }
-}
-
 // One row of the Cholesky factors of all the blocks. The diagonal becomes its inverse root.
 inline void factorise_row(Softmax& model, int feature, float precision) {
-  const int known = feature < model.coupled ? feature : 0;
-  float* line = model.block_row(known);
   for (int first = 0; first < model.stride; first += lanes) {
-    solve_lower(model, first, known, line);
-    float* diagonal = &model.diagonal[feature * model.stride + first];
+    const Strip block(model.blocks.data() + first, model.stride);
+    const Strip diagonal(model.diagonal.data() + first, model.stride);
+    const bool coupled = feature < model.coupled;
+    Floats pivot = diagonal[feature];
     // The damping outweighs the rounding of single precision.
-    const Floats least = load(diagonal) * 1e-4F + precision;
-    const Floats rest =
-        load(diagonal) - lane_products(line + first, line + first, known, model.stride);
-    store(diagonal, 1.0F / square_root(least + maximum(rest, Floats{})));
+    const Floats least = pivot * 1e-4F + precision;
+    if (coupled) {
+      block.set(triangle(feature) + feature, pivot);
+      pivot = eliminate_row<Sums::are_long>(block, feature);
+    }
+    diagonal.set(feature, 1.0F / square_root(least + maximum(pivot, Floats{})));
+    if (coupled) block.set(triangle(feature) + feature, diagonal[feature]);
   }
 }
 
 inline void solve_blocks(Softmax& model, float* values) {
   for (int first = 0; first < model.stride; first += lanes) {
-    solve_lower(model, first, model.features, values);
-    for (int feature = model.features - 1; feature >= 0; --feature) {
-      const int place = feature * model.stride + first;
-      const Floats solved = load(values + place) * load(&model.diagonal[place]);
-      store(values + place, solved);
-      if (feature >= model.coupled) continue;
-      const float* line = model.block_row(feature);
-      for (int earlier = first; earlier < place; earlier += model.stride) {
-        store(values + earlier, load(values + earlier) - solved * load(line + earlier));
-      }
+    const Strip block(model.blocks.data() + first, model.stride);
+    const Strip diagonal(model.diagonal.data() + first, model.stride);
+    const Strip own(values + first, model.stride);
+    solve_lower<Sums::are_long>(block, own, model.coupled);
+    solve_upper(block, own, model.coupled);
+    for (int feature = model.coupled; feature < model.features; ++feature) {
+      own.set(feature, own[feature] * diagonal[feature] * diagonal[feature]);
     }
   }
 }
@@ -194,6 +172,6 @@ inline void add_weighted(float keep, float* target, float weight, const float* s
   }
 }
 
-inline float dot(const float* left, const float* right, int count) {
-  return sum(lane_products(left, right, count / lanes, lanes));
+inline float inner_product(const float* left, const float* right, int count) {
+  return sum(dot<Sums::are_long>({left, lanes}, {right, lanes}, count / lanes));
 }

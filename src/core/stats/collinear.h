@@ -7,15 +7,39 @@
 
 namespace infill {
 
-// For each column, the others whose values or codes correlate with it by `threshold` or more, in
-// either direction, over the usable rows where both are observed. So is a factor the alias of a
-// column that holds the same categories under other codes.
+// Sums over the rows in which two numbers are both observed.
+struct PairSums {
+  double count = 0;
+  double first = 0;
+  double second = 0;
+  double first_squares = 0;
+  double second_squares = 0;
+  double products = 0;
+
+  void add(double one, double two) {
+    ++count;
+    first += one;
+    second += two;
+    first_squares += one * one;
+    second_squares += two * two;
+    products += one * two;
+  }
+
+  // Sums of squares about the mean.
+  double first_scatter() const { return first_squares - first * first / count; }
+  double second_scatter() const { return second_squares - second * second / count; }
+
+  // The share of either one's variance that a line through the points leaves; NaN if one is flat.
+  double unexplained() const {
+    const double covariance = products - first * second / count;
+    return 1 - covariance * covariance / first_scatter() / second_scatter();
+  }
+};
+
+// For each column, its aliases: the others whose values or codes correlate with it by `threshold`
+// or more, in either direction, over those of `rows` where both are observed. A factor is also an
+// alias of a column that holds the same categories under other codes.
 std::vector<std::vector<int>> find_collinear(const Table& table, const std::vector<int>& rows,
                                              double threshold, Context& context);
-
-// Whether `fine` decides the factor `coarse` in all of `rows` that hold both, and in too many for
-// chance: each of its levels has one class, as cities have a country, or it is a number and the
-// classes are cuts of it.
-bool decides(const Table& table, const std::vector<int>& rows, int fine, int coarse);
 
 }  // namespace infill

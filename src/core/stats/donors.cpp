@@ -108,18 +108,13 @@ double DonorMatcher::match(double score, Random& random) {
   return donors_.values[tied ? break_tie(donor, random) : donor];
 }
 
-// Each cell draws afresh among equal donors, from Polya's urn: a donor that is drawn goes back
-// twice. That is the Bayesian bootstrap, and it carries the uncertainty about the values in the
-// tie, which the drawn coefficients cannot move.
+// Each cell draws afresh among equal donors. The urn carries the uncertainty about the values in
+// the tie, which the drawn coefficients cannot move.
 int DonorMatcher::break_tie(int donor, Random& random) {
   const std::vector<float>& scores = donors_.scores;
   const int first = count_below(scores, scores[donor]);
   const int size = count_below(scores, std::nextafter(scores[donor], HUGE_VALF)) - first;
-  std::vector<int>& drawn = drawn_[first];
-  const int ball = random.below(size + static_cast<int>(drawn.size()));
-  const int chosen = ball < size ? first + ball : drawn[ball - size];
-  drawn.push_back(chosen);
-  return chosen;
+  return first + urns_[first].draw(size, random);
 }
 
 }  // namespace infill

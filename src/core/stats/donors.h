@@ -3,7 +3,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "core/base/random.h"
+#include "core/stats/bootstrap.h"
 
 namespace infill {
 
@@ -34,7 +34,7 @@ class DonorMatcher {
 
   const SortedDonors& donors_;
   int nearest_;
-  std::unordered_map<int, std::vector<int>> drawn_;  // by the first donor of a tie
+  std::unordered_map<int, PolyaUrn> urns_;  // by the first donor of a tie
 };
 
 }  // namespace infill

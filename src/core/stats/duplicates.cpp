@@ -6,7 +6,7 @@
 #include <limits>
 #include <vector>
 
-#include "core/base/chunked_fills.h"
+#include "core/base/row_blocks.h"
 
 namespace infill {
 namespace {
@@ -147,23 +147,23 @@ Bytes index_duplicates(const Table& reference) {
 
 DuplicateVotes ask_duplicates(Span<std::uint8_t> index, const Table& table, Context& context) {
   const DuplicateIndex reference(index, table.columns.size());
-  ChunkedFills values(table, false);
-  ChunkedFills evidence(table, false);
-  context.parallel_for(values.chunks(), [&](int task, int /*worker*/) {
-    ChunkedFills::Chunk own_values = values.chunk(task);
-    ChunkedFills::Chunk own_evidence = evidence.chunk(task);
-    DuplicateSearch search(reference, table);
-    for (const int row : own_values.incomplete_rows()) {
+  constexpr int block_rows = 512;
+  std::vector<Fills> values(count_blocks(table, block_rows), Fills(table.width()));
+  std::vector<Fills> evidence = values;
+  for_row_blocks(table, block_rows, context, [&](const Table& block, int part) {
+    DuplicateSearch search(reference, block);
+    for (const int row : incomplete_rows(block)) {
       const std::vector<Duplicate>& duplicates = search.find(row);
-      for (int column = 0; column < table.width(); ++column) {
-        if (!is_missing(table.at(row, column))) continue;
-        const Vote result = vote(duplicates, column, table.columns[column].levels);
-        own_values.put(column, result.value);
-        own_evidence.put(column, result.evidence);
+      for (int column = 0; column < block.width(); ++column) {
+        if (!is_missing(block.at(row, column))) continue;
+        const Vote result = vote(duplicates, column, block.columns[column].levels);
+        values[part][column].values.push_back(result.value);
+        evidence[part][column].values.push_back(result.evidence);
       }
     }
   });
-  return {values.release(), evidence.release()};
+  return {join_fills(std::move(values), table.width()),
+          join_fills(std::move(evidence), table.width())};
 }
 
 }  // namespace infill

@@ -5,7 +5,8 @@
 #include <cstdint>
 #include <utility>
 
-#include "core/regress/algebra.h"
+#include "core/linalg/cholesky.h"
+#include "core/stats/term.h"
 
 namespace infill {
 namespace {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/stats/point_masses.h"
 #include "core/synth/encoding.h"
 
 namespace infill {
@@ -36,15 +37,14 @@ double normal_score(double share) {
 
 // Finds the points, and returns the other numbers in ascending order.
 std::vector<double> split_off_points(const Ranked& ranked, ColumnCode& code) {
-  const double least = std::max(0.1 * static_cast<double>(ranked.size()), 4.0);
+  constexpr PointMassRule every_level{0, 1};
+  constexpr PointMassRule common_number{0.1, 4};
   std::vector<double> rest;
-  for_each_tie(ranked, [&](std::size_t first, std::size_t end) {
-    if (code.categorical || static_cast<double>(end - first) >= least) {
-      code.points.push_back(ranked[first].first);
-    } else {
-      rest.insert(rest.end(), end - first, ranked[first].first);
-    }
-  });
+  rest.reserve(ranked.size());
+  for (const auto& [cell, row] : ranked) rest.push_back(cell);
+  code.points = find_point_masses(rest, code.categorical ? every_level : common_number);
+  const auto is_point = [&](double cell) { return code.point_of(cell) >= 0; };
+  rest.erase(std::remove_if(rest.begin(), rest.end(), is_point), rest.end());
   return rest;
 }
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/draws/support.h"
+#include "core/stats/support.h"
 
 namespace infill {
 

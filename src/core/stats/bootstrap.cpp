@@ -1,9 +1,30 @@
-#include "core/draws/row_weights.h"
+#include "core/stats/bootstrap.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace infill {
+
+std::vector<double> bootstrap_weights(const Table& table, const std::vector<int>& rows,
+                                      Random& random, double inflation) {
+  const Random by_cluster(table.clusters != nullptr ? random.bits() : 0);
+  std::vector<double> weights;
+  weights.reserve(rows.size());
+  for (const int row : rows) {
+    const double drawn =
+        -std::log(table.clusters != nullptr ? by_cluster.stream(table.clusters[row]).uniform()
+                                            : random.uniform());
+    weights.push_back(table.weight(row) * drawn * (1 + inflation * (drawn / 2 - 1)));
+  }
+  return weights;
+}
+
+std::vector<double> bootstrap_counts(int count, Random& random) {
+  std::vector<double> counts(count);
+  for (int draw = 0; draw < count; ++draw) ++counts[random.below(count)];
+  return counts;
+}
 
 WeightedRows at_most(int count, const WeightedRows& sample, Random& random) {
   if (static_cast<int>(sample.rows.size()) <= count) return sample;

@@ -1,4 +1,4 @@
-#include "core/draws/scale.h"
+#include "core/stats/scale.h"
 
 #include <cmath>
 
