@@ -56,3 +56,4 @@ articles:
       - prediction
       - synthesis
       - benchmarks
+      - algorithms

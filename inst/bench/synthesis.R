@@ -2,7 +2,7 @@
 #   Rscript inst/bench/synthesis.R tables=FOLDER [makers=ctgan,tgan,arf,shuffled] [repeats=1,2,3]
 #
 # auc        out of bag, of a 200-tree forest that tells the table from as many synthetic rows
-# shares     the mean total variation of the category shares, on 20,000 synthetic rows
+# shares     the mean total variation of the level frequencies, on 20,000 synthetic rows
 # euclidean  fitted on 80% of the rows: the median distance from a synthetic row to its nearest
 #            training row, over that from a held-back row; with one-hot categories
 # gower      the same by Gower's distance
