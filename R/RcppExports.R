@@ -61,6 +61,10 @@ core_train_mixtures <- function(table, encodings, mixtures, run) {
     .Call(`_infill_core_train_mixtures`, table, encodings, mixtures, run)
 }
 
+core_guess_observed_cells <- function(mixtures, weights, influences, table, run) {
+    .Call(`_infill_core_guess_observed_cells`, mixtures, weights, influences, table, run)
+}
+
 core_predict_ensemble <- function(mixtures, weights, table, run) {
     .Call(`_infill_core_predict_ensemble`, mixtures, weights, table, run)
 }

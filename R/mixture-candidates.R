@@ -66,7 +66,7 @@ em_steps <- function(steps, sparsest, most) {
   round(steps * min(max(0.4 / sparsest, 1), most))
 }
 
-# One stored mixture for each candidate.
+# For each candidate, one of the stored `mixtures` and one of their `influences`.
 train_mixtures <- function(table, candidates, run) {
   shares <- pmax(colMeans(!is.na(table$values)), 1e-3)
   sparsest <- min(shares)

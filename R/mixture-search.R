@@ -49,10 +49,11 @@ search_ensemble <- function(held, components, groups, run) {
   probe <- held_out_rows(held)
   search <- list()
   while (length(candidates) > 0) {
-    mixtures <- train_mixtures(held$table, candidates, branch_run(run, length(search$mixtures)))
-    fills <- core_predict_each_mixture(mixtures, probe$table, run)
+    trained <- train_mixtures(held$table, candidates, branch_run(run, length(search$mixtures)))
+    fills <- core_predict_each_mixture(trained$mixtures, probe$table, run)
     search$candidates <- c(search$candidates, candidates)
-    search$mixtures <- c(search$mixtures, mixtures)
+    search$mixtures <- c(search$mixtures, trained$mixtures)
+    search$influences <- c(search$influences, trained$influences)
     search$fills <- c(search$fills, lapply(fills, held_out_fills, held = probe))
     search$weights <- stacking_weights(search$fills, held, rare_lean = search_tuning$rare_lean)
     candidates <- if (grow) larger_candidates(search, nrow(held$table$values))
@@ -73,7 +74,7 @@ finish_ensemble <- function(search, table, effort, run) {
   # A small mixture is an average of several starts already, and gains less from company.
   needs <- cumsum(means * sqrt(pmin(sizes, 16)))
   added <- findInterval((seq_len(count) - 0.5) / count * max(needs), needs) + 1
-  mixtures <- if (length(added) > 0) train_mixtures(table, search$candidates[added], run)
+  mixtures <- if (length(added) > 0) train_mixtures(table, search$candidates[added], run)$mixtures
   origin <- c(which(means > 0), added)
   list(
     mixtures = c(search$mixtures[means > 0], mixtures),

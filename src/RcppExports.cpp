@@ -188,6 +188,20 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_guess_observed_cells
+Rcpp::List core_guess_observed_cells(const Rcpp::List& mixtures, const Rcpp::NumericMatrix& weights, const Rcpp::List& influences, const Rcpp::List& table, const Rcpp::List& run);
+RcppExport SEXP _infill_core_guess_observed_cells(SEXP mixturesSEXP, SEXP weightsSEXP, SEXP influencesSEXP, SEXP tableSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type mixtures(mixturesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type influences(influencesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_guess_observed_cells(mixtures, weights, influences, table, run));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_predict_ensemble
 Rcpp::List core_predict_ensemble(const Rcpp::List& mixtures, const Rcpp::NumericMatrix& weights, const Rcpp::List& table, const Rcpp::List& run);
 RcppExport SEXP _infill_core_predict_ensemble(SEXP mixturesSEXP, SEXP weightsSEXP, SEXP tableSEXP, SEXP runSEXP) {
@@ -527,6 +541,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_infill_core_forest_fit", (DL_FUNC) &_infill_core_forest_fit, 3},
     {"_infill_core_forest_fill", (DL_FUNC) &_infill_core_forest_fill, 3},
     {"_infill_core_train_mixtures", (DL_FUNC) &_infill_core_train_mixtures, 4},
+    {"_infill_core_guess_observed_cells", (DL_FUNC) &_infill_core_guess_observed_cells, 5},
     {"_infill_core_predict_ensemble", (DL_FUNC) &_infill_core_predict_ensemble, 4},
     {"_infill_core_predict_each_mixture", (DL_FUNC) &_infill_core_predict_each_mixture, 3},
     {"_infill_core_stacking_weights", (DL_FUNC) &_infill_core_stacking_weights, 1},

@@ -1,5 +1,6 @@
 #include <vector>
 
+#include "core/mixture/leave_out.h"
 #include "core/mixture/predict.h"
 #include "core/mixture/train.h"
 #include "core/stats/duplicates.h"
@@ -50,6 +51,31 @@ std::vector<WeightedMixture> as_ensemble(const Rcpp::List& mixtures,
   return ensemble;
 }
 
+Rcpp::List wrap_influence(const Influence& influence) {
+  Rcpp::NumericVector counts(influence.counts.size() * block_lanes);
+  double* next = counts.begin();
+  for (const Entry& entry : influence.counts) next = std::copy_n(entry.lane, block_lanes, next);
+  return Rcpp::List::create(Rcpp::Named("counts") = counts,
+                            Rcpp::Named("learned") = wrap_bytes(influence.learned),
+                            Rcpp::Named("sharpness") = influence.sharpness,
+                            Rcpp::Named("prior_rows") = influence.prior_rows,
+                            Rcpp::Named("dirichlet_rows") = influence.dirichlet_rows);
+}
+
+Influence as_influence(const Rcpp::List& list) {
+  const auto counts = field<Rcpp::NumericVector>(list, "counts");
+  const Span<std::uint8_t> learned = as_bytes(list["learned"]);
+  Influence influence{std::vector<Entry>(counts.size() / block_lanes),
+                      {learned.begin(), learned.end()},
+                      field<float>(list, "sharpness"),
+                      field<float>(list, "prior_rows"),
+                      field<float>(list, "dirichlet_rows")};
+  for (std::size_t index = 0; index < influence.counts.size(); ++index) {
+    std::copy_n(counts.begin() + index * block_lanes, block_lanes, influence.counts[index].lane);
+  }
+  return influence;
+}
+
 Rcpp::NumericMatrix wrap_matrix(const DenseMatrix& matrix) {
   return {matrix.rows, matrix.columns, matrix.values.begin()};
 }
@@ -64,9 +90,24 @@ Rcpp::List core_train_mixtures(const Rcpp::List& table, const Rcpp::List& encodi
   std::vector<MixtureOptions> mixture_options;
   for (SEXP mixture : mixtures) mixture_options.push_back(as_mixture_options(mixture));
   Context context = as_context(run);
-  auto stored =
+  TrainedMixtures trained =
       train_mixtures(as_table(table), encoding_options, mixture_options, run_random(run), context);
-  return wrap_blocks(stored);
+  Rcpp::List influences;
+  for (const Influence& own : trained.influences) influences.push_back(wrap_influence(own));
+  return Rcpp::List::create(Rcpp::Named("mixtures") = wrap_blocks(trained.stored),
+                            Rcpp::Named("influences") = influences);
+}
+
+// The mixtures must have been trained on `table`, in this process.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_guess_observed_cells(const Rcpp::List& mixtures, const Rcpp::NumericMatrix& weights,
+                                     const Rcpp::List& influences, const Rcpp::List& table,
+                                     const Rcpp::List& run) {
+  const Table data = as_table(table);
+  std::vector<Influence> own;
+  for (SEXP influence : influences) own.push_back(as_influence(influence));
+  Context context = as_context(run);
+  return wrap_fills(guess_observed_cells(as_ensemble(mixtures, weights, data), own, data, context));
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -3,22 +3,8 @@
 //   z_missing = -P_mm^-1 P_mo z_o,   distance = z_o' P_oo z_o - z_o' P_om P_mm^-1 P_mo z_o.
 
 #include "core/linalg/lane_algebra.h"
+#include "core/mixture/posterior_kernels.h"
 #include "core/mixture/sparse_kernels.h"
-
-INFILL_INLINE int lowest_block(BlockSet blocks) { return __builtin_ctzll(blocks); }
-
-// The sum over the first `count` observed features of precision[feature] * deviation.
-INFILL_INLINE Floats observed_product(Strip precision, const Row& row, Strip deviations,
-                                      int count) {
-  Floats even{};
-  Floats odd{};
-  for (int index = 0; index + 1 < count; index += 2) {
-    even += precision[row.order[index]] * deviations[index];
-    odd += precision[row.order[index + 1]] * deviations[index + 1];
-  }
-  if (count % 2 == 1) even += precision[row.order[count - 1]] * deviations[count - 1];
-  return even + odd;
-}
 
 // It leaves the missing deviations half solved.
 INFILL_INLINE Closeness compare_dense(const MixtureShape& shape, Strip parameters, const Row& row,
@@ -34,11 +20,11 @@ INFILL_INLINE Closeness compare_dense(const MixtureShape& shape, Strip parameter
     const Strip own = precision.from(feature * shape.features);
     const Floats deviation = row.values[feature] - parameters[feature];
     work.set(index, deviation);
-    form += deviation * (own[feature] * deviation + 2.0F * observed_product(own, row, work, index));
+    form += deviation * (own[feature] * deviation + 2.0F * ordered_product(own, row, work, index));
   }
   for (int index = 0; index < missing; ++index) {
     const Strip own = precision.from(row.order[observed + index] * shape.features);
-    pulls.set(index, -observed_product(own, row, work, observed));
+    pulls.set(index, -ordered_product(own, row, work, observed));
     for (int other = 0; other <= index; ++other) {
       factor.set(triangle(index) + other, own[row.order[observed + other]]);
     }
@@ -60,63 +46,6 @@ INFILL_INLINE Floats log_density(const MixtureShape& shape, Strip parameters, co
   return density - power * logarithm(1.0F + closeness.distance * (1 / shape.degrees));
 }
 
-// Gives each lane the largest or the sum of its mixture's lanes.
-template <typename Combine>
-INFILL_INLINE Entry across_start(const Entry& entry, int components, const Combine& combine) {
-  Entry combined;
-  const int width = std::min(components, block_lanes);
-  for (int first = 0; first < block_lanes; first += width) {
-    float value = entry.lane[first];
-    for (int lane = 1; lane < width; ++lane) value = combine(value, entry.lane[first + lane]);
-    for (int lane = 0; lane < width; ++lane) combined.lane[first + lane] = value;
-  }
-  return combined;
-}
-
-// Turns the log densities into responsibilities, and marks the blocks that matter.
-INFILL_INLINE void normalise(int components, BlockSet blocks, Posterior& posterior) {
-  // In each lane, its mixture's largest log density, and its total density over the largest.
-  Entry peak;
-  Entry total;
-  for (int first = 0; first < block_lanes; first += lanes) {
-    const Strip densities(posterior.responsibilities.data(), first);
-    Floats highest = splat(std::numeric_limits<float>::lowest());
-    for (BlockSet rest = blocks; rest != 0; rest &= rest - 1) {
-      highest = maximum(highest, densities[lowest_block(rest)]);
-    }
-    store(peak.lane + first, highest);
-  }
-  peak = across_start(peak, components, [](float one, float two) { return std::max(one, two); });
-  posterior.plausible = posterior.active = 0;
-  for (int first = 0; first < block_lanes; first += lanes) {
-    const Strip weights(posterior.responsibilities.data(), first);
-    for (BlockSet rest = blocks; rest != 0; rest &= rest - 1) {
-      const int block = lowest_block(rest);
-      const Floats lead = weights[block] - load(peak.lane + first);
-      const BlockSet own = BlockSet{1} << block;
-      if (less_bits(splat(-2 * posterior.reach), lead) != 0) posterior.plausible |= own;
-      if (less_bits(splat(-posterior.reach), lead) != 0) posterior.active |= own;
-      // Products of smaller weights would be denormal, which is slow.
-      weights.set(block, exponential(maximum(lead, splat(-25.0F))));
-    }
-  }
-  for (int first = 0; first < block_lanes; first += lanes) {
-    const Strip weights(posterior.responsibilities.data(), first);
-    Floats lane_total{};
-    for (BlockSet rest = posterior.active; rest != 0; rest &= rest - 1) {
-      lane_total += weights[lowest_block(rest)];
-    }
-    store(total.lane + first, lane_total);
-  }
-  total = across_start(total, components, [](float one, float two) { return one + two; });
-  for (int first = 0; first < block_lanes; first += lanes) {
-    const Strip weights(posterior.responsibilities.data(), first);
-    for (BlockSet rest = posterior.active; rest != 0; rest &= rest - 1) {
-      weights.set(lowest_block(rest), weights[lowest_block(rest)] / load(total.lane + first));
-    }
-  }
-}
-
 void condition_row(const Mixture& mixture, const Row& row, BlockSet blocks, Posterior& posterior) {
   const MixtureShape shape = mixture.shape;
   const bool sparse = mixture.is_sparse(row);
@@ -131,6 +60,7 @@ void condition_row(const Mixture& mixture, const Row& row, BlockSet blocks, Post
                                   work)
                  : compare_dense(shape, parameters, row, work);
       store(posterior.distances[block].lane + first, closeness.distance);
+      store(posterior.log_constants[block].lane + first, closeness.log_constant);
       store(posterior.responsibilities[block].lane + first,
             log_density(shape, parameters, row, closeness) * mixture.sharpness);
     }

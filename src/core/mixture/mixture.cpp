@@ -13,6 +13,7 @@ Posterior::Posterior(const MixtureShape& shape)
       work(stride * shape.blocks()),
       spare(stride),
       distances(shape.blocks()),
+      log_constants(shape.blocks()),
       responsibilities(shape.blocks()) {}
 
 void condition(const Mixture& mixture, const Row& row, BlockSet blocks, Posterior& posterior) {

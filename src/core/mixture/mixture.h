@@ -98,6 +98,7 @@ struct Posterior {
   AlignedVector<Entry> work;
   AlignedVector<Entry> spare;
   AlignedVector<Entry> distances;         // squared Mahalanobis, one entry a block
+  AlignedVector<Entry> log_constants;     // of the weight, and of the density of the features
   AlignedVector<Entry> responsibilities;  // sum to 1 in each mixture
   BlockSet plausible = 0;                 // worth testing again after the parameters move
   BlockSet active = 0;                    // hold nearly all the responsibility

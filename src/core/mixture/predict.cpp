@@ -11,25 +11,6 @@
 namespace infill {
 namespace {
 
-// After condition(): a mixture's level probabilities for a missing categorical cell, which are
-// linear in the expected contrasts and so may stray outside 0 to 1.
-void expect_levels(const StoredMixture& stored, const EncodedColumn& column, int position,
-                   Posterior& posterior, std::vector<float>& probabilities) {
-  probabilities.resize(column.levels);
-  if (column.is_multinomial()) {
-    expect_cell(stored.mixture, column, position, posterior, probabilities.data());
-    return;
-  }
-  std::array<float, most_features> expected;
-  expect_cell(stored.mixture, column, position, posterior, expected.data());
-  for (int level = 0; level < column.levels; ++level) {
-    const float* contrasts = stored.encoding.contrasts_of(column, level);
-    probabilities[level] =
-        stored.encoding.frequencies[column.first_level + level] *
-        std::inner_product(contrasts, contrasts + column.features, expected.data(), 1.0F);
-  }
-}
-
 // For each missing cell of some rows, row after row: the weighted sum of the mixtures' guesses, or
 // of their probabilities for each level.
 class Sums {
@@ -58,12 +39,7 @@ class Sums {
       for (int index = 0; index < table_.width(); ++index) {
         if (!is_missing(table_.at(row, index))) continue;
         const EncodedColumn& column = encoding.columns[index];
-        if (column.levels > 0) {
-          expect_levels(weighted.stored, column, position, posterior, expected);
-        } else {
-          expected.resize(1);
-          expect_cell(mixture, column, position, posterior, expected.data());
-        }
+        expect_outputs(weighted.stored, column, position, posterior, expected);
         for (const float value : expected) *sum++ += weighted.weights[index] * value;
         position += column.features;
       }
@@ -99,6 +75,23 @@ class Sums {
 };
 
 }  // namespace
+
+void expect_outputs(const StoredMixture& stored, const EncodedColumn& column, int position,
+                   Posterior& posterior, std::vector<float>& expected) {
+  expected.resize(std::max(column.levels, 1));
+  if (column.levels == 0 || column.is_multinomial()) {
+    expect_cell(stored.mixture, column, position, posterior, expected.data());
+    return;
+  }
+  std::array<float, most_features> contrast_means;
+  expect_cell(stored.mixture, column, position, posterior, contrast_means.data());
+  for (int level = 0; level < column.levels; ++level) {
+    const float* contrasts = stored.encoding.contrasts_of(column, level);
+    expected[level] =
+        stored.encoding.frequencies[column.first_level + level] *
+        std::inner_product(contrasts, contrasts + column.features, contrast_means.data(), 1.0F);
+  }
+}
 
 Fills predict_ensemble(const std::vector<WeightedMixture>& mixtures, const Table& table,
                        bool probabilities, Context& context) {

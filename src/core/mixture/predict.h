@@ -13,6 +13,11 @@ struct WeightedMixture {
   std::vector<float> weights;  // one a column; over the mixtures of an ensemble they sum to 1
 };
 
+// After condition(): a mixture's guess for a missing number, or its probabilities for a missing
+// category. Those from contrasts are linear in them, and so may stray outside 0 to 1.
+void expect_outputs(const StoredMixture& stored, const EncodedColumn& column, int position,
+                    Posterior& posterior, std::vector<float>& expected);
+
 // The weighted mean of the mixtures' expectations for each missing cell; for a categorical cell,
 // the likeliest level.
 Fills predict_ensemble(const std::vector<WeightedMixture>& mixtures, const Table& table,

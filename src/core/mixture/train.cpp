@@ -89,6 +89,13 @@ class MixtureTrainer {
 
   Mixture mixture() const { return {shape_, parameters_.data(), sharpness_}; }
 
+  Influence influence() const {
+    Influence influence{counts_, std::vector<std::uint8_t>(start_.rows.count()), sharpness_,
+                        prior_.rows, prior_.dirichlet_rows};
+    for (const int row : chosen_) influence.learned[row] = 1;
+    return influence;
+  }
+
   // The lower triangle of the first component's covariance.
   std::vector<float> first_covariance() const {
     std::vector<float> covariance(triangle(shape_.features));
@@ -181,7 +188,16 @@ class MixtureTrainer {
     if (step == Step::first) add_lacking_scatter(total.data());
     if (step == Step::last)
       borrow_multinomials(mixture(), start_.encoding, start_.filled, total.data());
+    keep_counts(total.data());
     update(shape_, prior_, start_.encoding, total.data(), parameters_.data(), covariances_.data());
+  }
+
+  void keep_counts(const Entry* statistics) {
+    counts_.clear();
+    for (int block = 0; block < shape_.blocks(); ++block) {
+      const Entry* sums = statistics + block * shape_.statistic_entries();
+      counts_.insert(counts_.end(), sums + shape_.count(), sums + shape_.scores());
+    }
   }
 
   // EM would be as slow to find the noise of a rare column as its slopes.
@@ -210,6 +226,7 @@ class MixtureTrainer {
   Prior prior_;
   AlignedVector<Entry> parameters_;
   AlignedVector<Entry> covariances_;
+  std::vector<Entry> counts_;
   std::vector<Shard> shards_;
   std::vector<int> chosen_;
   std::vector<BlockSet> blocks_;
@@ -259,7 +276,7 @@ void start_rare_columns(const Table& table, const StartOptions& options, const R
 
 }  // namespace
 
-std::vector<Bytes> train_mixtures(const Table& table, const std::vector<StartOptions>& encodings,
+TrainedMixtures train_mixtures(const Table& table, const std::vector<StartOptions>& encodings,
                                   const std::vector<MixtureOptions>& mixtures, const Random& random,
                                   Context& context) {
   context.expect(static_cast<double>(encodings.size() + mixtures.size()));
@@ -277,15 +294,16 @@ std::vector<Bytes> train_mixtures(const Table& table, const std::vector<StartOpt
     adopt_gaussian(gaussian, *starts[encoding], context);
     context.advance();
   }
-  std::vector<Bytes> stored(mixtures.size());
+  TrainedMixtures trained{std::vector<Bytes>(mixtures.size()), std::vector<Influence>(mixtures.size())};
   context.parallel_for(static_cast<int>(mixtures.size()), [&](int index, int /*worker*/) {
     const Start& start = *starts.at(mixtures[index].encoding);
     const MixtureTrainer trainer(start, mixtures[index], mixtures.size() == 1, random.stream(index),
                                  context);
-    stored[index] = store_mixture(start.encoding, trainer.mixture());
+    trained.stored[index] = store_mixture(start.encoding, trainer.mixture());
+    trained.influences[index] = trainer.influence();
     context.advance();
   });
-  return stored;
+  return trained;
 }
 
 }  // namespace infill

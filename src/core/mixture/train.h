@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "core/base/bytes.h"
@@ -7,6 +8,7 @@
 #include "core/base/random.h"
 #include "core/base/table.h"
 #include "core/mixture/encoding.h"
+#include "core/mixture/mixture.h"
 
 namespace infill {
 
@@ -34,8 +36,25 @@ struct StartOptions {
   MixtureOptions common_gaussian = {};
 };
 
-// One stored mixture for each of `mixtures`. Each holds its encoding, and stands alone.
-std::vector<Bytes> train_mixtures(const Table& table, const std::vector<StartOptions>& encodings,
+// What a mixture's last M step rested on, from which one row's part can be taken out again.
+struct Influence {
+  // The entries of a block of `counts`: sums of responsibilities, of robust weights, and of
+  // responsibilities by multinomial level.
+  enum Count { rows, weights, levels };
+
+  std::vector<Entry> counts;
+  std::vector<std::uint8_t> learned;  // by row of the table: 1 if it was in the sample
+  float sharpness = 1;
+  float prior_rows = 0;
+  float dirichlet_rows = 0;
+};
+
+struct TrainedMixtures {
+  std::vector<Bytes> stored;  // each holds its encoding, and stands alone
+  std::vector<Influence> influences;
+};
+
+TrainedMixtures train_mixtures(const Table& table, const std::vector<StartOptions>& encodings,
                                   const std::vector<MixtureOptions>& mixtures, const Random& random,
                                   Context& context);
 
