@@ -5,10 +5,6 @@ core_checksum <- function(object) {
     .Call(`_infill_core_checksum`, object)
 }
 
-core_instruction_set <- function() {
-    .Call(`_infill_core_instruction_set`)
-}
-
 derive_seeds <- function(seed, keys) {
     .Call(`_infill_derive_seeds`, seed, keys)
 }
@@ -101,26 +97,6 @@ core_autoencoder_fills <- function(model, table, run) {
     .Call(`_infill_core_autoencoder_fills`, model, table, run)
 }
 
-core_dense_pass <- function(input, values, activation, output_gradient) {
-    .Call(`_infill_core_dense_pass`, input, values, activation, output_gradient)
-}
-
-core_optimise <- function(start, steps, use_adam, run) {
-    .Call(`_infill_core_optimise`, start, steps, use_adam, run)
-}
-
-core_gan_pass <- function(table, settings, of_critic, shift, run) {
-    .Call(`_infill_core_gan_pass`, table, settings, of_critic, shift, run)
-}
-
-core_autoencoder_pass <- function(table, roles, shift, run) {
-    .Call(`_infill_core_autoencoder_pass`, table, roles, shift, run)
-}
-
-core_recode <- function(table, coding, count, run) {
-    .Call(`_infill_core_recode`, table, coding, count, run)
-}
-
 core_transport <- function(cost, settings, run) {
     .Call(`_infill_core_transport`, cost, settings, run)
 }
@@ -139,9 +115,5 @@ core_pull <- function(model, table, start, settings, run) {
 
 core_map_flow <- function(model, points, inverse, run) {
     .Call(`_infill_core_map_flow`, model, points, inverse, run)
-}
-
-core_matching_gradients <- function(points, nudge, settings, run) {
-    .Call(`_infill_core_matching_gradients`, points, nudge, settings, run)
 }
 

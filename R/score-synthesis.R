@@ -154,7 +154,8 @@ detection_auc <- function(synthetic, real, run) {
   values <- rbind(some_rows(synthetic, size, seeds[1]), some_rows(real, size, seeds[2]))
   is_synthetic <- rep(1:0, each = size)
   table <- new_table(cbind(values, is_synthetic), c(real$levels, 2), c(real$ordered, FALSE))
-  ranks <- rank(forest_predictions(table, run, trees = 200)[2, ])
+  forest <- forest_settings(trees = 200, mtry = floor(sqrt(ncol(values))))
+  ranks <- rank(core_forest_predictions(table, forest, run)[2, ])
   (mean(ranks[seq_len(size)]) - (size + 1) / 2) / size
 }
 

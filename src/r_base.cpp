@@ -3,7 +3,6 @@
 #include <string>
 
 #include "core/base/checksum.h"
-#include "core/simd/dispatch.h"
 #include "r_convert.h"
 
 namespace {
@@ -54,9 +53,6 @@ std::string core_checksum(SEXP object) {
   add_object(sum, object);
   return std::to_string(sum.value());
 }
-
-// [[Rcpp::export(rng = false)]]
-std::string core_instruction_set() { return infill::instruction_set_name(); }
 
 // Seeds of independent streams, one for each key. 52 bits, so that a double holds them exactly.
 // [[Rcpp::export(rng = false)]]

@@ -15,7 +15,6 @@ ForestOptions as_forest_options(const Rcpp::List& settings) {
   options.tree.mtry = field<int>(settings, "mtry");
   options.tree.min_leaf = field<double>(settings, "min_leaf");
   options.tree.min_split = field<double>(settings, "min_split");
-  options.tree.cp = field<double>(settings, "cp");
   options.tree.max_leaves = field<int>(settings, "max_leaves");
   options.tree.vote = field<bool>(settings, "vote");
   options.replace = field<bool>(settings, "replace");
@@ -70,7 +69,8 @@ std::vector<Span<std::uint8_t>> as_blocks(SEXP list) {
 
 }  // namespace
 
-// One forest for the last column. See forest_predictions().
+// Grows a forest for the last column from the others, which must be complete, and predicts every
+// row. The result has a column for each row, holding the mean or the probability of each class.
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericMatrix core_forest_predictions(const Rcpp::List& table, const Rcpp::List& settings,
                                             const Rcpp::List& run) {

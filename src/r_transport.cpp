@@ -168,27 +168,3 @@ Rcpp::NumericMatrix core_map_flow(SEXP model, const Rcpp::NumericMatrix& points,
   map_columns(StoredMatching(as_bytes(model), batch.rows).flow, batch, inverse, context);
   return wrap_batch(batch);
 }
-
-// The loss between the two halves of `points` and its gradients, for tests against finite
-// differences. `nudge` is added to the parameters of a new flow.
-// [[Rcpp::export(rng = false)]]
-Rcpp::List core_matching_gradients(const Rcpp::NumericMatrix& points,
-                                   const std::vector<double>& nudge, const Rcpp::List& settings,
-                                   const Rcpp::List& run) {
-  Context context = as_context(run);
-  const Matrix batch = as_batch(points);
-  const Matrix gradient(batch.rows, batch.columns);
-  Flow flow = new_flow(batch.rows, settings, run_random(run));
-  for (std::size_t index = 0; index < nudge.size(); ++index)
-    flow.parameters.at(index) += nudge[index];
-  Parameters of_parameters(flow.parameters.size());
-  FlowPass pass(flow, batch.columns);
-  pass.forward(batch);
-  const int half = batch.columns / 2;
-  BatchLoss loss(as_loss_options(settings), batch.rows, half);
-  const double total = loss.add_gradient(batch, half, half, gradient, context);
-  pass.backward(gradient, &of_parameters);
-  return Rcpp::List::create(
-      Rcpp::Named("loss") = total, Rcpp::Named("points") = wrap_batch(gradient),
-      Rcpp::Named("parameters") = Rcpp::NumericVector(of_parameters.begin(), of_parameters.end()));
-}

@@ -38,10 +38,39 @@ install_dependencies <- function(suggested = character()) {
   if (length(lacking()) > 0) stop("Could not install ", toString(lacking()), ".", call. = FALSE)
 }
 
+r_command <- function(arguments, ...) {
+  system2(file.path(R.home("bin"), "R"), c("CMD", arguments), ...)
+}
+
+# The package is built in a copy, which keeps its object files from one build to the next.
+build_folder <- file.path(".library", "build", getRversion())
+
+source_files <- function(root = ".") {
+  files <- lapply(c("R", "src", "inst", "man"), function(folder) {
+    file.path(folder, list.files(file.path(root, folder), recursive = TRUE))
+  })
+  files <- c("DESCRIPTION", "NAMESPACE", unlist(files))
+  files[!grepl("\\.(o|so|dll)$|^src/generated/", files)]
+}
+
+# Copies only what differs, since make goes by dates. A new Makevars may have other flags or
+# objects, so it starts the build afresh.
+update_build_folder <- function() {
+  is_current <- function(file) {
+    isTRUE(tools::md5sum(file) == tools::md5sum(file.path(build_folder, file)))
+  }
+  if (!is_current("src/Makevars")) unlink(build_folder, recursive = TRUE)
+  unlink(file.path(build_folder, setdiff(source_files(build_folder), source_files())))
+  for (file in Filter(Negate(is_current), source_files())) {
+    copy <- file.path(build_folder, file)
+    dir.create(dirname(copy), showWarnings = FALSE, recursive = TRUE)
+    file.copy(file, copy, overwrite = TRUE)
+  }
+}
+
 install_checkout <- function() {
-  # make does not see changes to headers, so old object files are not to be trusted.
-  flags <- c("--preclean", "--clean", paste0("--library=", shQuote(.libPaths()[1])))
-  status <- system2(file.path(R.home("bin"), "R"), c("CMD", "INSTALL", flags, "."))
+  update_build_folder()
+  status <- r_command(c("INSTALL", paste0("--library=", shQuote(.libPaths()[1])), build_folder))
   if (status != 0) stop("infill did not build: see the output above.", call. = FALSE)
 }
 
@@ -50,11 +79,10 @@ install_checkout <- function() {
 set_up <- function(suggested = character()) {
   use_library(".library")
   install_dependencies(suggested)
-  sources <- list.files(c("R", "src", "inst", "man"), recursive = TRUE, full.names = TRUE)
-  sources <- c("DESCRIPTION", "NAMESPACE", sources[!grepl("\\.(o|so|dll)$", sources)])
-  state <- c(R.version.string, paste(sources, tools::md5sum(sources)))
+  state <- c(R.version.string, paste(source_files(), tools::md5sum(source_files())))
   stamp <- file.path(".library", "infill", "sources.md5")
-  if (!file.exists(stamp) || !identical(readLines(stamp), state)) {
+  if (!dir.exists(build_folder) || !file.exists(stamp) || !identical(readLines(stamp), state)) {
+    unlink(stamp)
     install_checkout()
     writeLines(state, stamp)
   }

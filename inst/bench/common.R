@@ -139,8 +139,18 @@ geometric_mean <- function(ratios) {
   exp(mean(log(ratios[is.finite(ratios)])))
 }
 
+# The instruction set that the core runs, where Linux lists the processor's flags.
+instruction_set <- function() {
+  if (!file.exists("/proc/cpuinfo")) {
+    return(R.version$arch)
+  }
+  flags <- scan("/proc/cpuinfo", "", quote = "", quiet = TRUE)
+  sets <- c("baseline", "avx2", "avx512")[c(TRUE, c("avx2", "avx512vl") %in% flags)]
+  sets[match(Sys.getenv("INFILL_SIMD"), sets, nomatch = length(sets))]
+}
+
 print_results <- function(results, options) {
-  set <- asNamespace("infill")$core_instruction_set()
+  set <- instruction_set()
   cat("\n", R.version.string, ", ", set, ", threads: ", options$threads, "\n", sep = "")
   print(results, digits = 3, row.names = FALSE)
 }

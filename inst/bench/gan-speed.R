@@ -1,4 +1,4 @@
-# The time of a training step at the papers' settings, and of encoding a table for CTGAN.
+# The time of a training step at the papers' settings, and of all else that CTGAN does in a fit.
 #   Rscript inst/bench/gan-speed.R tables=FOLDER [only=german_credit,adult] [tgan=FALSE]
 
 here <- dirname(sub("--file=", "", grep("--file=", commandArgs(), value = TRUE)))
@@ -17,20 +17,17 @@ step_milliseconds <- function(gan, data, steps) {
   1000 * diff(seconds) / steps
 }
 
-# From the data frame to the encoded rows.
-encode <- function(data) {
-  inside <- asNamespace("infill")
-  run <- inside$new_run(1, options$threads)
-  coding <- inside$number_codings[["variational_modes"]]
-  inside$core_recode(inside$read_input(data)$table, coding, 1, run)
+# A fit of one step reads and encodes the table, builds the networks and checks their quality once.
+set_up_seconds <- function(data) {
+  fit <- function() ctgan(data, "paper", steps = 1, seed = 1, threads = options$threads)
+  timed(suppressWarnings(fit()))$seconds
 }
 
 measure <- function(table) {
   data <- tables[[table]]
   data.frame(
     rows = nrow(data),
-    features = ncol(encode(data)$features),
-    encode_seconds = timed(encode(data))$seconds,
+    set_up_seconds = set_up_seconds(data),
     ctgan_step_ms = step_milliseconds(ctgan, data, 400),
     tgan_step_ms = if (options$tgan) step_milliseconds(tgan, data, 100) else NA
   )

@@ -13,19 +13,3 @@ known_joint <- function(rows, seed = 1) {
     row.names = NULL
   )
 }
-
-# The largest gap between a gradient and central differences of `loss(shift)`, relative to the
-# size of each element. A kink may fall within one step, so each element takes the best of five.
-gradient_error <- function(gradient, loss) {
-  errors <- vapply(seq_along(gradient), function(index) {
-    error <- Inf
-    for (step in c(3e-3, 1e-3, 3e-4, 1e-4, 3e-5)) {
-      shift <- replace(numeric(length(gradient)), index, step)
-      slope <- (loss(shift) - loss(-shift)) / (2 * step)
-      error <- min(error, abs(slope - gradient[index]) / (abs(gradient[index]) + 0.05))
-      if (error < 0.01) break
-    }
-    error
-  }, 0)
-  max(errors)
-}

@@ -1,54 +1,3 @@
-loss_settings <- function(cost = "euclidean", solver = "auto", blocks = 2) {
-  list(cost = cost, solver = solver, epsilon = 20, blocks = blocks, hidden = 5)
-}
-
-loss_gradients <- function(points, settings, nudge = numeric()) {
-  core_matching_gradients(points, nudge, settings, new_run(seed = 1, threads = 1))
-}
-
-# Central differences along random directions. The median passes over the few that cross a kink,
-# where the plan changes or a SELU switches sides.
-expect_slopes <- function(loss_at, gradient) {
-  errors <- replicate(15, {
-    direction <- rnorm(length(gradient))
-    direction <- direction / sqrt(sum(direction^2))
-    slope <- (loss_at(3e-3 * direction) - loss_at(-3e-3 * direction)) / 6e-3
-    abs(slope - sum(gradient * direction))
-  })
-  testthat::expect_lt(median(errors), 0.02 * sqrt(mean(gradient^2)))
-}
-
-test_that("gradients of the cells and of the flow match finite differences", {
-  withr::local_seed(1)
-  cases <- list(
-    loss_settings(), loss_settings("squared"), loss_settings(solver = "simplex"),
-    loss_settings("squared", "sinkhorn")
-  )
-  for (settings in cases) {
-    for (width in c(2, 7)) {
-      points <- matrix(rnorm(18 * width), 18)
-      found <- loss_gradients(points, settings)
-      expect_slopes(function(step) loss_gradients(points + step, settings)$loss, found$points)
-      expect_slopes(function(step) loss_gradients(points, settings, step)$loss, found$parameters)
-    }
-  }
-})
-
-test_that("without a flow the loss is the transport cost, and is flat between equal batches", {
-  withr::local_seed(2)
-  x <- matrix(rnorm(300), 100)
-  y <- matrix(rexp(300), 100)
-  for (solver in c("assignment", "simplex")) {
-    settings <- loss_settings(solver = solver, blocks = 0)
-    mean_cost <- loss_gradients(rbind(x, y), settings)$loss / 100
-    expect_equal(mean_cost, wasserstein(x, y, 1), tolerance = 1e-5)
-    expect_true(all(loss_gradients(rbind(x, x[100:1, ]), settings)$points == 0))
-  }
-  # The Sinkhorn divergence of a shift is its squared length.
-  shifted <- loss_gradients(rbind(x, x + 0.5), loss_settings("squared", "sinkhorn", blocks = 0))
-  expect_equal(shifted$loss / 100, 0.75, tolerance = 0.02)
-})
-
 test_that("a trained flow inverts", {
   withr::local_seed(3)
   for (width in c(2, 3, 9)) {
@@ -62,18 +11,12 @@ test_that("a trained flow inverts", {
   }
 })
 
-test_that("each instruction set gives the baseline's gradients and new rows", {
+test_that("each instruction set gives the baseline's new rows", {
   withr::local_seed(4)
   points <- matrix(rnorm(150 * 11), 150)
   gappy <- replace(points, runif(length(points)) < 0.2, NA)
   fit <- infill(gappy, "ot", iterations = 5, seed = 1)
-  compute <- function(points, cases, fit, gappy) {
-    run <- new_run(seed = 1, threads = 1)
-    gradients <- lapply(cases, function(case) core_matching_gradients(points, numeric(), case, run))
-    list(gradients, predict(fit, gappy))
-  }
-  cases <- list(loss_settings(), loss_settings("squared", "sinkhorn"))
-  found <- under_each_instruction_set(compute, points, cases, fit, gappy)
+  found <- under_each_instruction_set(function(fit, gappy) predict(fit, gappy), fit, gappy)
   for (set in found) expect_equal(set, found$baseline, tolerance = 1e-3)
 })
 
@@ -98,6 +41,14 @@ test_that("every solver of method ot beats the column means", {
     fit <- infill(gappy, "ot", solver = solver, iterations = 1000, batch_size = 32, seed = 1)
     expect_lt(mean(abs(completed(fit) - truth)[is.na(gappy)]), 0.55 * mean(abs(truth)))
   }
+})
+
+test_that("the Sinkhorn solver and its `epsilon` reach the matching", {
+  fill <- function(...) {
+    completed(infill(scale(airquality), "ot", cost = "squared", iterations = 20, ..., seed = 1))
+  }
+  expect_false(identical(fill(solver = "sinkhorn"), fill()))
+  expect_false(identical(fill(solver = "sinkhorn"), fill(solver = "sinkhorn", epsilon = 1)))
 })
 
 test_that("diverged training is repeated more gently, or refused", {

@@ -1,22 +1,3 @@
-test_that("the autoencoder's gradient matches finite differences", {
-  table <- read_input(known_joint(19))$table
-  roles <- matrix(as.integer(3 * draw_uniform(19 * 5, 1)), 19)
-  run <- new_run(1, threads = 1)
-  pass <- function(shift) core_autoencoder_pass(table, roles, shift, run)
-  start <- 0.4 * (draw_uniform(length(pass(0)$gradient), 2) - 0.5)
-  loss <- function(shift) {
-    losses <- mapply(function(outputs, column) {
-      cells <- table$values[, column]
-      if (table$levels[column] == 0) {
-        return((outputs - cells)^2 / 2)
-      }
-      log(rowSums(exp(outputs))) - outputs[cbind(seq_along(cells), cells + 1)]
-    }, pass(start + shift)$outputs, 1:5)
-    sum(losses[roles == 2])
-  }
-  expect_lt(gradient_error(pass(start)$gradient, loss), 0.03)
-})
-
 test_that("fills come close to the best possible, in the table and in new rows", {
   truth <- known_joint(1200)
   data <- truth

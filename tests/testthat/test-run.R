@@ -1,6 +1,7 @@
-test_that("INFILL_SIMD selects each instruction set", {
-  chosen <- under_each_instruction_set(function() core_instruction_set())
-  expect_identical(unname(unlist(chosen)), names(chosen))
+# tests/cpp checks that the core obeys the variable.
+test_that("the tests of instruction sets run under each value of INFILL_SIMD", {
+  chosen <- under_each_instruction_set(function() Sys.getenv("INFILL_SIMD"))
+  expect_identical(unname(unlist(chosen)), c("baseline", "avx2", "avx512"))
 })
 
 test_that("a seed leaves the global stream alone, and set.seed() fixes a run without one", {
