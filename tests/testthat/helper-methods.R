@@ -33,6 +33,21 @@ local_methods <- function(..., frame = parent.frame()) {
   withr::defer(replace(original), envir = frame)
 }
 
+# Watches a binding until the calling test ends. The result's `rows` grows by the number of rows of
+# each `table` that the binding receives.
+local_rows_given_to <- function(name, frame = parent.frame()) {
+  original <- asNamespace("infill")[[name]]
+  seen <- new.env()
+  spy <- function(...) {
+    table <- list(...)[[match("table", names(formals(original)))]]
+    seen$rows <- c(seen$rows, nrow(table$values))
+    original(...)
+  }
+  utils::assignInNamespace(name, spy, "infill")
+  withr::defer(utils::assignInNamespace(name, original, "infill"), envir = frame)
+  seen
+}
+
 # Every method that infill() offers, and the plain one.
 local_all_methods <- function(frame = parent.frame()) {
   local_methods(plain = method_plain, frame = frame)

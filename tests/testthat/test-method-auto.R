@@ -37,6 +37,7 @@ test_that("a repeated record is filled from its duplicate, in the fit and in new
   truth <- rbind(records, records)
   incomplete <- with_random_gaps(truth, 0.15)
   fit <- infill(incomplete, seed = 1)
+  expect_type(fit$imputations[[1]]$model$duplicates, "list")
   errors <- abs(as.matrix(completed(fit)) - as.matrix(truth))
   duplicate_has_it <- is.na(incomplete) & !is.na(incomplete[c(401:800, 1:400), ])
   expect_lt(median(errors[duplicate_has_it]), 0.01)
@@ -47,6 +48,7 @@ test_that("a repeated record is filled from its duplicate, in the fit and in new
 test_that("rows that agree by chance are not taken for duplicates", {
   truth <- round(correlated_rows(1500, 3, 0.5), 1)
   incomplete <- with_random_gaps(truth, 0.3)
+  expect_null(infill(incomplete, seed = 1)$imputations[[1]]$model$duplicates)
   without_duplicates <- method_error(incomplete, truth, "mixture")
   expect_lt(method_error(incomplete, truth, "auto"), 1.02 * without_duplicates)
 })

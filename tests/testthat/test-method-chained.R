@@ -56,7 +56,9 @@ test_that("a long table is learnt from a sample that holds its sparse columns", 
   long <- chained_example(30000)[c("x", "y", "z")]
   long$y[-(1:50)] <- NA
   long$z[-1] <- NA
+  learnt <- local_rows_given_to("core_fit_chained")
   filled <- completed(infill(long, "chained", seed = 1))
+  expect_lt(learnt$rows, nrow(long))
   expect_gt(cor(filled$y, long$x), 0.95)
   expect_identical(unique(filled$z), long$z[1])
 })

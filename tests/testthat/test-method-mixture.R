@@ -53,7 +53,9 @@ test_that("a short, wide table keeps its low-rank structure and its copies", {
   truth$V1 <- rnorm(80)
   truth$V300 <- truth$V1
   incomplete <- with_random_gaps(truth, 0.2, columns = 1:299)
-  filled <- completed(infill(incomplete, "mixture", seed = 1))
+  fit <- infill(incomplete, "mixture", seed = 1)
+  expect_gt(length(fit$imputations[[1]]$model$groups), 1)
+  filled <- completed(fit)
   errors <- (as.matrix(filled) - as.matrix(truth))^2 / ifelse(is.na(incomplete), 1, NA)
   expect_lt(sqrt(mean(errors, na.rm = TRUE)), 1.2)
   expect_lt(sqrt(mean(errors[, 1], na.rm = TRUE)), 0.4)

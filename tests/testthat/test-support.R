@@ -166,6 +166,22 @@ for (call in c(drawing, list(list("chained", numeric = "norm")))) {
   })
 }
 
+test_that("a bound holds draws that the inferred support would let pass", {
+  data <- correlated_rows(300, 2, 0.9)
+  data$V1[data$V2 > 0.8] <- NA
+  top <- max(data$V1, na.rm = TRUE)
+  # The donors of chained's default never pass an observed value.
+  calls <- c(setdiff(drawing, list(list("chained"))), list(list("chained", numeric = "norm")))
+  for (call in calls) {
+    highest <- function(...) {
+      fit <- allow_thin(rlang::inject(fit_cheaply(data, !!!call, draws = TRUE, ...)))
+      c(max(completed(fit)$V1), max(predict(fit, data)$V1))
+    }
+    expect_gt(min(highest()), top, label = toString(call))
+    expect_lte(max(highest(bounds = list(V1 = c(NA, top)))), top, label = toString(call))
+  }
+})
+
 test_that("the plug-ins for mice keep the support", {
   withr::local_seed(1)
   x <- stats::rnorm(200)

@@ -107,8 +107,11 @@ test_that("a table too long to match whole is filled from a sample", {
   truth <- cbind(x, x + rnorm(27000, sd = 0.1))
   gappy <- truth
   gappy[seq(1, 27000, by = 50), 2] <- NA
+  matched <- local_rows_given_to("core_match")
   for (preset in c("fast", "paper")) {
+    matched$rows <- NULL
     fit <- tdm(gappy, preset = preset, iterations = 20, batch_size = 64, seed = 1)
+    expect_true(max(matched$rows) %in% 20000:26000)
     expect_lt(hidden_error(completed(fit), gappy, truth), 0.2)
   }
 })
@@ -117,12 +120,16 @@ test_that("blocks of rows join into the fills of the whole table", {
   withr::local_seed(6)
   values <- cbind(seq_len(1000), sample(c(NA, 1), 1000, TRUE), sample(c(NA, 1), 1000, TRUE))
   table <- new_table(values, levels = c(0, 0, 4998))
+  blocks <- 0
   row_numbers <- function(block, run) {
+    blocks <<- blocks + 1
     rows <- lapply(1:3, function(column) block$values[is.na(block$values[, column]), 1])
     list(values = rows, probabilities = list(NULL, NULL, matrix(rows[[3]], 1)))
   }
   run <- replace(new_run(1, 1), "probabilities", TRUE)
-  expect_identical(fill_in_blocks(table, run, row_numbers), row_numbers(table))
+  joined <- fill_in_blocks(table, run, row_numbers)
+  expect_gt(blocks, 1)
+  expect_identical(joined, row_numbers(table))
 })
 
 test_that("draws keep the spread, the point mass and the bounds of a column", {
