@@ -23,6 +23,8 @@ is_expected <- function(note) {
 checkout <- setwd(tempdir())
 if (r_command(c("build", shQuote(checkout))) != 0) stop("R CMD build failed.", call. = FALSE)
 Sys.setenv("_R_CHECK_FORCE_SUGGESTS_" = "false")
+# Otherwise R asks systemd for the time zone, and a machine without it turns that into a note.
+Sys.setenv(TZ = "UTC")
 flags <- c("--no-manual", "--no-tests", "--no-vignettes", "--run-donttest")
 status <- r_command(c("check", flags, Sys.glob("infill_*.tar.gz")))
 

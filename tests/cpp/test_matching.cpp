@@ -24,9 +24,11 @@ struct Pass {
 };
 
 // The loss between the two halves of `points`, under a new flow whose parameters are shifted.
-Pass matching_pass(Matrix points, const LossOptions& options, int blocks,
+Pass matching_pass(MatrixView given, const LossOptions& options, int blocks,
                    const Values& shift = {}) {
   Context context = with_threads(1);
+  const Matrix points(given.rows, given.columns);
+  points.copy_from(given);
   Flow flow({points.rows, blocks, 5}, Random(1));
   add_to(flow.parameters, shift);
   FlowPass pass(flow, points.columns);
