@@ -21,15 +21,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_instruction_set
-std::string core_instruction_set();
-RcppExport SEXP _infill_core_instruction_set() {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    rcpp_result_gen = Rcpp::wrap(core_instruction_set());
-    return rcpp_result_gen;
-END_RCPP
-}
 // derive_seeds
 Rcpp::NumericVector derive_seeds(double seed, const Rcpp::IntegerVector& keys);
 RcppExport SEXP _infill_derive_seeds(SEXP seedSEXP, SEXP keysSEXP) {
@@ -365,72 +356,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_dense_pass
-Rcpp::List core_dense_pass(const Rcpp::NumericMatrix& input, const Rcpp::NumericVector& values, int activation, const Rcpp::NumericMatrix& output_gradient);
-RcppExport SEXP _infill_core_dense_pass(SEXP inputSEXP, SEXP valuesSEXP, SEXP activationSEXP, SEXP output_gradientSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type input(inputSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type values(valuesSEXP);
-    Rcpp::traits::input_parameter< int >::type activation(activationSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type output_gradient(output_gradientSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_dense_pass(input, values, activation, output_gradient));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_optimise
-Rcpp::NumericVector core_optimise(const Rcpp::NumericVector& start, const Rcpp::NumericMatrix& steps, bool use_adam, const Rcpp::List& run);
-RcppExport SEXP _infill_core_optimise(SEXP startSEXP, SEXP stepsSEXP, SEXP use_adamSEXP, SEXP runSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type start(startSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type steps(stepsSEXP);
-    Rcpp::traits::input_parameter< bool >::type use_adam(use_adamSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_optimise(start, steps, use_adam, run));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_gan_pass
-Rcpp::List core_gan_pass(const Rcpp::List& table, const Rcpp::List& settings, bool of_critic, const std::vector<double>& shift, const Rcpp::List& run);
-RcppExport SEXP _infill_core_gan_pass(SEXP tableSEXP, SEXP settingsSEXP, SEXP of_criticSEXP, SEXP shiftSEXP, SEXP runSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    Rcpp::traits::input_parameter< bool >::type of_critic(of_criticSEXP);
-    Rcpp::traits::input_parameter< const std::vector<double>& >::type shift(shiftSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_gan_pass(table, settings, of_critic, shift, run));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_autoencoder_pass
-Rcpp::List core_autoencoder_pass(const Rcpp::List& table, const Rcpp::IntegerMatrix& roles, const std::vector<double>& shift, const Rcpp::List& run);
-RcppExport SEXP _infill_core_autoencoder_pass(SEXP tableSEXP, SEXP rolesSEXP, SEXP shiftSEXP, SEXP runSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerMatrix& >::type roles(rolesSEXP);
-    Rcpp::traits::input_parameter< const std::vector<double>& >::type shift(shiftSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_autoencoder_pass(table, roles, shift, run));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_recode
-Rcpp::List core_recode(const Rcpp::List& table, int coding, int count, const Rcpp::List& run);
-RcppExport SEXP _infill_core_recode(SEXP tableSEXP, SEXP codingSEXP, SEXP countSEXP, SEXP runSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
-    Rcpp::traits::input_parameter< int >::type coding(codingSEXP);
-    Rcpp::traits::input_parameter< int >::type count(countSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_recode(table, coding, count, run));
-    return rcpp_result_gen;
-END_RCPP
-}
 // core_transport
 SEXP core_transport(const Rcpp::NumericMatrix& cost, const Rcpp::List& settings, const Rcpp::List& run);
 RcppExport SEXP _infill_core_transport(SEXP costSEXP, SEXP settingsSEXP, SEXP runSEXP) {
@@ -497,23 +422,9 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_matching_gradients
-Rcpp::List core_matching_gradients(const Rcpp::NumericMatrix& points, const std::vector<double>& nudge, const Rcpp::List& settings, const Rcpp::List& run);
-RcppExport SEXP _infill_core_matching_gradients(SEXP pointsSEXP, SEXP nudgeSEXP, SEXP settingsSEXP, SEXP runSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type points(pointsSEXP);
-    Rcpp::traits::input_parameter< const std::vector<double>& >::type nudge(nudgeSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_matching_gradients(points, nudge, settings, run));
-    return rcpp_result_gen;
-END_RCPP
-}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_infill_core_checksum", (DL_FUNC) &_infill_core_checksum, 1},
-    {"_infill_core_instruction_set", (DL_FUNC) &_infill_core_instruction_set, 0},
     {"_infill_derive_seeds", (DL_FUNC) &_infill_derive_seeds, 2},
     {"_infill_draw_uniform", (DL_FUNC) &_infill_draw_uniform, 2},
     {"_infill_core_sample_equations", (DL_FUNC) &_infill_core_sample_equations, 3},
@@ -542,17 +453,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_infill_core_nearest_distances", (DL_FUNC) &_infill_core_nearest_distances, 4},
     {"_infill_core_fit_autoencoder", (DL_FUNC) &_infill_core_fit_autoencoder, 3},
     {"_infill_core_autoencoder_fills", (DL_FUNC) &_infill_core_autoencoder_fills, 3},
-    {"_infill_core_dense_pass", (DL_FUNC) &_infill_core_dense_pass, 4},
-    {"_infill_core_optimise", (DL_FUNC) &_infill_core_optimise, 4},
-    {"_infill_core_gan_pass", (DL_FUNC) &_infill_core_gan_pass, 5},
-    {"_infill_core_autoencoder_pass", (DL_FUNC) &_infill_core_autoencoder_pass, 4},
-    {"_infill_core_recode", (DL_FUNC) &_infill_core_recode, 4},
     {"_infill_core_transport", (DL_FUNC) &_infill_core_transport, 3},
     {"_infill_core_distances", (DL_FUNC) &_infill_core_distances, 4},
     {"_infill_core_match", (DL_FUNC) &_infill_core_match, 5},
     {"_infill_core_pull", (DL_FUNC) &_infill_core_pull, 5},
     {"_infill_core_map_flow", (DL_FUNC) &_infill_core_map_flow, 4},
-    {"_infill_core_matching_gradients", (DL_FUNC) &_infill_core_matching_gradients, 4},
     {NULL, NULL, 0}
 };
 
