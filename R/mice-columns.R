@@ -3,36 +3,26 @@
 
 describe_mice_columns <- function(setup, call) {
   data <- setup$data
-  count <- ncol(data)
   cells_to_fill <- colSums(setup$where)
   # Each chain copies the columns that it fills, and its fills are copied on their way back.
   check_memory(
     8 * setup$m * (nrow(data) * sum(cells_to_fill > 0) + 4 * sum(cells_to_fill)),
     "This number of chains", "Lower `m`, and join the results with `mice::ibind()`.", call
   )
-  values <- matrix(0, nrow(data), count)
-  codecs <- vector("list", count)
-  left_out <- rep(NA_character_, count)
-  constant <- logical(count)
-  fill_rows <- vector("list", count)
+  options <- reading_options(cells = mice_cells, by_class = TRUE, refuse_faults = FALSE)
+  read <- read_columns(table_columns(data), options, call)
+  constant <- is.na(read$left_out)
+  constant[constant] <- vapply(read$cells[constant], is_constant, NA)
   where <- unname(setup$where)
-  for (column in seq_len(count)) {
-    x <- .subset2(data, column)
-    fill_rows[[column]] <- which(where[, column])
-    cells <- if (is_supported_column(x)) mice_cells(x)
-    left_out[column] <- mice_reason_to_leave_out(x, cells)
-    if (!left_out[column] %in% c(NA, "empty")) next
-    codecs[[column]] <- mice_codec(x, cells)
-    values[, column] <- numbers <- encode_cells(codecs[[column]], cells)
-    constant[column] <- is.na(left_out[column]) &&
-      min(numbers, na.rm = TRUE) == max(numbers, na.rm = TRUE)
-  }
-  levels <- vapply(codecs, function(codec) length(codec$categories), 0L)
-  c(setup, list(
-    table = new_table(values, levels, vapply(data, is.ordered, NA, USE.NAMES = FALSE)),
-    codecs = codecs, fill_rows = fill_rows,
-    left_out = left_out, constant = constant, empty = left_out %in% "empty"
+  c(setup, read[c("labels", "left_out", "codecs")], list(
+    table = encode_unscaled(read$codecs, read$cells, nrow(data)),
+    fill_rows = lapply(seq_along(data), \(column) which(where[, column])),
+    constant = constant, empty = read$left_out %in% "empty"
   ))
+}
+
+is_constant <- function(cells) {
+  all(cells == cells[which.min(is.na(cells))], na.rm = TRUE)
 }
 
 mice_cells <- function(x) {
@@ -40,15 +30,6 @@ mice_cells <- function(x) {
   attributes(cells) <- NULL
   if (is.object(x)) cells[is.na(x)] <- NA
   cells
-}
-
-mice_reason_to_leave_out <- function(x, cells) {
-  reason <- reason_to_leave_out(x, cells, typed = FALSE)
-  if (!reason %in% c(NA, "empty")) {
-    return(reason)
-  }
-  levels <- if (is.character(x)) sum(!is.na(unique(cells))) else nlevels(x)
-  if (levels > max_levels) "levels" else if (any(is.infinite(cells))) "infinite" else reason
 }
 
 # Infinite values, or a factor with too many levels, matter only in a column that a model needs.
@@ -74,22 +55,18 @@ check_mice_reading <- function(setup, call) {
   if (setup$maxit == 0) {
     return()
   }
-  columns <- table_columns(setup$data)
-  predicts <- colnames(setup$predictors)[colSums(setup$predictors != 0) > 0]
-  checked <- setup$left_out %in% c(NA, "identifier", "levels") &
-    names(columns) %in% c(predicts, unlist(active_blocks(setup)))
+  used <- is_predictor(setup) | names(setup$data) %in% unlist(active_blocks(setup))
   modelled <- which(is.na(setup$left_out))
-  values <- setup$table$values
-  if (length(modelled) < ncol(values)) values <- values[, modelled, drop = FALSE]
-  warn_if_misread(columns, checked, values, modelled, call)
+  schema <- c(
+    setup[c("labels", "left_out")], list(modelled = modelled, codecs = setup$codecs[modelled])
+  )
+  problems <- signs_of_misreading(schema, table_columns(setup$data), used)
+  if (length(problems) > 0) warn_lines(maybe_misread, problems, call)
+  note_blank_rows(setup$table$values, modelled)
 }
 
-mice_codec <- function(x, cells) {
-  codec <- new_codec(x, if (is.character(x)) "categorical" else "numeric", cells = cells)
-  if (is.factor(x)) codec$categories <- seq_len(nlevels(x))
-  if (is.logical(x) && !all(is.na(x))) codec$categories <- c(FALSE, TRUE)
-  if (length(codec$categories) == 0) codec["categories"] <- list(NULL)
-  codec
+is_predictor <- function(setup) {
+  names(setup$data) %in% colnames(setup$predictors)[colSums(setup$predictors != 0) > 0]
 }
 
 # Values that R code gave for a column's cells. `source` says which code.
@@ -152,14 +129,12 @@ set_columns_aside <- function(setup, call) {
 
   setup$set_aside <- names[unusable | constant]
   setup$unusable <- names[unusable]
-  is_predictor <- names %in% colnames(setup$predictors)[colSums(setup$predictors != 0) > 0]
   wanted <- unusable & names %in% unlist(setup$blocks[setup$method != ""]) &
     lengths(setup$fill_rows) > 0
-  logged <- wanted | (unusable | constant) & is_predictor
+  logged <- wanted | (unusable | constant) & is_predictor(setup)
   kinds <- ifelse(constant | setup$empty, "constant", setup$left_out)
   setup$events <- mice_events(names[logged], kinds[logged])
-  reasons <- list(labels = names, left_out = setup$left_out)
-  setup$unfilled <- describe_left_out(reasons, which(wanted))
+  setup$unfilled <- describe_left_out(setup, which(wanted))
   setup$predictors[, colnames(setup$predictors) %in% setup$set_aside] <- 0
   idle <- vapply(setup$blocks, function(targets) all(targets %in% setup$unusable), NA)
   setup$method[idle] <- ""

@@ -53,9 +53,9 @@ column_types <- c("numeric", "categorical", "ordinal")
 # How a supported column maps to numbers. `categories` holds the cells that occur in it, in order,
 # and is NULL for a numeric column. `type` is one of `column_types`, or NULL to go by the column.
 # With `two_valued = FALSE`, numbers stay numeric even if they take just two values.
-new_codec <- function(x, type = NULL, two_valued = TRUE, cells = column_cells(x)) {
+new_codec <- function(x, type = NULL, two_valued = TRUE, cells = column_cells(x),
+                      categories = if (type != "numeric") sorted_distinct(cells)) {
   type <- type %||% guess_type(x, cells, two_valued)
-  categories <- if (type != "numeric") sorted_distinct(cells)
   list(
     storage = typeof(x),
     attributes = class_attributes(x),
@@ -63,6 +63,19 @@ new_codec <- function(x, type = NULL, two_valued = TRUE, cells = column_cells(x)
     levels = length(categories),
     ordered = type == "ordinal"
   )
+}
+
+# A codec by the column's class alone: numbers stay numbers, and unused levels count.
+class_codec <- function(x, cells) {
+  categories <- if (is.factor(x)) {
+    seq_len(nlevels(x))
+  } else if (is.character(x)) {
+    sorted_distinct(cells)
+  } else if (is.logical(x) && !all(is.na(x))) {
+    c(FALSE, TRUE)
+  }
+  type <- if (is.ordered(x)) "ordinal" else "categorical"
+  new_codec(x, type, categories = if (length(categories) > 0) categories)
 }
 
 guess_type <- function(x, cells, two_valued) {

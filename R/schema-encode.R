@@ -22,6 +22,16 @@ encode_table <- function(schema, columns,
   table
 }
 
+# The encoded table in the columns' own units. A column without a codec holds zeros.
+encode_unscaled <- function(codecs, cells, rows) {
+  values <- matrix(0, rows, length(codecs))
+  for (index in which(lengths(codecs) > 0)) {
+    values[, index] <- encode_cells(codecs[[index]], cells[[index]])
+  }
+  levels <- vapply(codecs, \(codec) length(codec$categories), 0L)
+  new_table(values, levels, vapply(codecs, \(codec) isTRUE(codec$ordered), NA))
+}
+
 encode_bounds <- function(schema) {
   # A whole number stands for everything that rounds to it, so a bound keeps its full share.
   margin <- schema$whole / 2

@@ -3,19 +3,16 @@
 # A fit's column that new rows spell another way would be filled as if it were absent.
 check_respelled_names <- function(absent, spare, call) {
   fold <- function(names) {
-    bare <- sub(byte_order_mark, "", names, perl = TRUE, useBytes = TRUE)
-    gsub("^x(?=[0-9])|[[:punct:] ]", "", fold_text(encodeString(bare)), perl = TRUE)
+    gsub("^x(?=[0-9])|[[:punct:] ]", "", fold_text(encodeString(names)), perl = TRUE)
   }
   variants <- match(fold(absent), fold(spare), incomparables = "")
   first <- which(!is.na(variants))[1]
   if (!is.na(first)) {
-    given <- spare[variants[first]]
     headline <- sprintf(
       "`newdata` must have the fit's column %s, not %s.",
-      quote_text(absent[first]), quote_text(given)
+      quote_text(absent[first]), quote_text(spare[variants[first]])
     )
-    cure <- marked_name(given) %||% "Rename it, or read both files in the same way."
-    abort_lines(headline, cure, call)
+    abort_lines(headline, "Rename it, or read both files in the same way.", call)
   }
 }
 

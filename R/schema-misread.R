@@ -1,5 +1,15 @@
 # Signs that a file was read with the wrong settings. Each message has an example and the cure.
 
+misread_limits <- list(
+  # Raising one of these gives fewer messages.
+  separated = 0.9, # the share of values that hold a separator, in whole rows
+  dated = 0.8, # the share of values that look like dates, in a column of dates
+  number_names = 0.6, # the share of numeric columns named by a value in their range, with no header
+  # Raising one of these gives more.
+  stray = 0.1, # the words for each number, in a column of numbers
+  blank_rows = 0.001 # the blank rows that the other gaps would give by chance
+)
+
 # A file split at the wrong separator is one column of text, and nothing can be made of it.
 check_separator <- function(columns, call, arg = "data") {
   if (length(columns) > 1 || !is_text(columns[[1]])) {
@@ -19,53 +29,34 @@ check_separator <- function(columns, call, arg = "data") {
 }
 
 find_separator <- function(values, separators) {
-  splits <- function(separator) mean(grepl(separator, values, fixed = TRUE)) >= 0.9
+  splits <- \(separator) mean(grepl(separator, values, fixed = TRUE)) >= misread_limits$separated
   if (length(values) > 0) Find(splits, separators)
 }
 
 maybe_misread <- "The table may have been misread."
 
 # Lines for a warning about the names, and about the values of the columns that are `checked`.
-signs_of_misreading <- function(columns, checked) {
-  labels <- column_labels(columns)
+signs_of_misreading <- function(schema, columns, checked) {
+  checked <- checked & schema$left_out %in% c(NA, "identifier", "levels")
   in_columns <- lapply(which(checked & vapply(columns, is_text, NA)), function(position) {
-    about_column(labels[position], misread_text(columns[[position]]))
+    x <- columns[[position]]
+    codec <- schema$codecs[[match(position, schema$modelled)]]
+    about_column(schema$labels[position], c(misread_text(x), blanks_as_level(x, codec)))
   })
-  c(marked_name(labels[1]), values_as_names(columns, labels), unlist(in_columns, use.names = FALSE))
+  c(values_as_names(columns, schema$labels), unlist(in_columns, use.names = FALSE))
 }
 
 about_column <- function(label, problem) {
   if (!is.null(problem)) paste("Column", quote_text(label), problem)
 }
 
-# The same for the functions that follow mice and missForest. `values` is their encoded table, with
-# a column for each of `columns[modelled]`. Like the originals, they may take a blank for a value.
-warn_if_misread <- function(columns, checked, values, modelled, call) {
-  blanks <- lapply(which(checked[modelled]), function(index) {
-    x <- columns[[modelled[index]]]
-    if (is_text(x) && any(is.na(column_cells(x)) & !is.na(values[, index]))) {
-      about_column(column_labels(columns)[modelled[index]], blanks_as_level)
-    }
-  })
-  lines <- c(signs_of_misreading(columns, checked), unlist(blanks, use.names = FALSE))
-  if (length(lines) > 0) warn_lines(maybe_misread, lines, call)
-  note_blank_rows(values)
-}
-
-blanks_as_level <- paste(
-  "has blank cells, which count as a category here.",
-  'To have them filled, make them `NA`, as reading with `na.strings = c("", "NA")` does.'
-)
-
-# The mark itself, and what readers make of it in other encodings or in syntactic names.
-byte_order_mark <-
-  "^(\ufeff|\u00ef\u00bb\u00bf|\u00ef\\.\\.|X\\.U\\.FEFF\\.?|X\\.\\.\\.(?=[A-Za-z]))"
-
-marked_name <- function(label) {
-  if (grepl(byte_order_mark, label, perl = TRUE, useBytes = TRUE)) {
+# Like their originals, the compatible functions may take a blank for a value.
+blanks_as_level <- function(x, codec) {
+  blanks <- codec$categories[column_gaps(new_column(codec, codec$categories))]
+  if (length(blanks) > 0 && any(unclass(x) %in% blanks)) {
     paste(
-      "The name", quote_text(label), "starts with a byte-order mark.",
-      'Read the file with `fileEncoding = "UTF-8-BOM"`.'
+      "has blank cells, which count as a category here.",
+      'To have them filled, make them `NA`, as reading with `na.strings = c("", "NA")` does.'
     )
   }
 }
@@ -83,7 +74,7 @@ values_as_names <- function(columns, labels) {
   }
   is_inside <- function(x, number) isTRUE(any(x <= number) && any(x >= number))
   inside <- numeric[mapply(is_inside, columns[numeric], numbers)]
-  if (length(inside) >= max(3, 0.6 * length(numeric))) {
+  if (length(inside) >= max(3, misread_limits$number_names * length(numeric))) {
     paste(
       "Names such as", quote_text(labels[inside[1]]), "look like the first row of values.",
       "If the file has no header, read it with `header = FALSE`."
@@ -147,7 +138,7 @@ dates_as_text <- function(values) {
     month, " \\d{1,2}(st|nd|rd|th)?,? \\d{4})($|[ t,])"
   )
   dated <- grepl(pattern, utils::head(values, 200), ignore.case = TRUE, perl = TRUE)
-  if (length(values) > 2 && mean(dated) >= 0.8) {
+  if (length(values) > 2 && mean(dated) >= misread_limits$dated) {
     sprintf(
       "holds dates as text, such as %s. Convert it with `as.Date()` or `as.POSIXct()`.",
       quote_text(values[which(dated)[1]])
@@ -163,7 +154,7 @@ numbers_as_text <- function(values, marker, is_factor) {
   stray <- !plain & !spelled & !marker
   numbers <- sum(plain | spelled)
   # A few numbers beside a word, as in 0, 1, 2, "3 or more", are categories.
-  if (numbers < 2 || sum(stray) > if (numbers >= 10) max(3, 0.1 * numbers) else 0) {
+  if (numbers < 2 || sum(stray) > if (numbers >= 10) max(3, misread_limits$stray * numbers) else 0) {
     return(NULL)
   }
   cure <- function(example, advice) {
@@ -207,16 +198,16 @@ markers_as_levels <- function(values, folded) {
 
 # Rows with nothing observed are filled. When the columns' other gaps cannot explain them, they are
 # probably blank lines of a file.
-note_blank_rows <- function(values) {
+note_blank_rows <- function(values, columns = seq_len(ncol(values))) {
   blank <- seq_len(nrow(values))
-  for (column in seq_len(ncol(values))) {
+  for (column in columns) {
     blank <- blank[is.na(values[blank, column])]
     if (length(blank) == 0) {
       return()
     }
   }
-  rates <- (colSums(is.na(values)) - length(blank)) / (nrow(values) - length(blank))
-  if (ncol(values) > 2 && isTRUE(nrow(values) * prod(rates) < 0.001)) {
+  rates <- (colSums(is.na(values))[columns] - length(blank)) / (nrow(values) - length(blank))
+  if (length(columns) > 2 && isTRUE(nrow(values) * prod(rates) < misread_limits$blank_rows)) {
     cli::cli_inform(c(
       "{length(blank)} row{?s} ha{?s/ve} nothing observed, from row {blank[1]}.",
       i = "If these are blank lines of a file, drop them first: they count as rows of gaps."

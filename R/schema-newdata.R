@@ -12,7 +12,9 @@ read_newdata <- function(schema, newdata, call) {
     added <- lapply(schema$codecs[absent], missing_column, nrow(newdata))
     names(added) <- schema$names[schema$modelled[absent]]
     lines <- sprintf("Column %s is added, with every cell filled.", quote_text(names(added)))
-    warn_lines("`newdata` lacks columns that the fit uses.", lines, call)
+    spare <- column_labels(columns)[!seq_along(columns) %in% positions]
+    hints <- sprintf("Column %s is not in the fit. Rename it if it is meant.", quote_text(spare))
+    warn_lines("`newdata` lacks columns that the fit uses.", c(lines, utils::head(hints, 3)), call)
     positions[schema$modelled[absent]] <- length(columns) + seq_along(absent)
     columns <- c(columns, added)
   }

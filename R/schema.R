@@ -12,30 +12,24 @@
 
 new_schema <- function(columns, types = NULL, carry = NULL, bounds = NULL, call = caller_env(),
                        draws = FALSE) {
-  labels <- column_labels(columns)
   types <- by_column(types, columns, "types", 'c(grade = "ordinal")', call)
   bounds <- by_column(bounds, columns, "bounds", "list(age = c(0, 120))", call)
   left_out <- rep(NA_character_, length(columns))
   left_out[select_columns(carry, columns, "carry", call)] <- "carry"
-  if (!is.null(synthetic_rows(columns))) left_out[labels == ".synthetic"] <- "synthetic"
-
-  described <- vector("list", length(columns))
-  for (position in which(is.na(left_out))) {
-    x <- columns[[position]]
-    cells <- if (is_supported_column(x)) column_cells(x)
-    left_out[position] <- reason_to_leave_out(x, cells, typed = !is.null(types[[position]]))
-    if (!is.na(left_out[position])) next
-    described[[position]] <- describe_column(
-      x, cells, types[[position]], bounds[[position]], labels[position], call
-    )
-  }
-  modelled <- which(is.na(left_out))
-  described <- described[modelled]
+  if (!is.null(synthetic_rows(columns))) left_out[names(columns) == ".synthetic"] <- "synthetic"
+  read <- read_columns(columns, reading_options(), call, types, left_out)
+  described <- lapply(read$modelled, function(position) {
+    cells <- read$cells[[position]]
+    label <- read$labels[position]
+    limits <- check_bounds(bounds[[position]], columns[[position]], cells, label, call)
+    describe_column(cells, read$codecs[[position]]$levels, limits, label, call)
+  })
   gather <- function(field, type) vapply(described, .subset2, type, field)
   bounds <- list(lower = gather("lower", 0), upper = gather("upper", 0))
   schema <- list(
-    names = names(columns), labels = labels, left_out = left_out, modelled = modelled,
-    codecs = lapply(described, .subset2, "codec"), known = lapply(described, .subset2, "known"),
+    names = names(columns), labels = read$labels, left_out = read$left_out,
+    modelled = read$modelled, codecs = read$codecs[read$modelled],
+    known = lapply(described, .subset2, "known"),
     centre = gather("centre", 0), scale = gather("scale", 0), whole = gather("whole", NA),
     low = gather("low", 0), high = gather("high", 0)
   )
@@ -70,6 +64,10 @@ left_out_reasons <- c(
   identifier = "an identifier or free text (over 90% of its values are distinct)"
 )
 
+# Text is an identifier if more than `cells` are observed and more than the share `distinct` of them
+# differ. Raising either one has more columns modelled.
+identifier_limits <- list(cells = 20, distinct = 0.9)
+
 reason_to_leave_out <- function(x, cells, typed) {
   if (is.null(cells)) {
     return("unsupported")
@@ -78,27 +76,18 @@ reason_to_leave_out <- function(x, cells, typed) {
   if (observed == 0) {
     return("empty")
   }
-  identifier <- !typed && is_text(x) && observed > 20 &&
-    sum(!is.na(unique(cells))) > 0.9 * observed
+  identifier <- !typed && is_text(x) && observed > identifier_limits$cells &&
+    sum(!is.na(unique(cells))) > identifier_limits$distinct * observed
   if (identifier) "identifier" else NA_character_
 }
 
-describe_column <- function(x, cells, type, bounds, label, call) {
-  if (!is.null(type)) check_type(type, x, label, call)
-  if (is.double(cells)) check_finite(cells, label, call)
-  codec <- new_codec(x, type, cells = cells)
-  check_levels(codec$levels, label, "Merge its rare categories, or list it in `carry`.", call)
-  limits <- check_bounds(bounds, x, cells, label, call)
-  if (codec$levels > 0) {
+describe_column <- function(cells, levels, limits, label, call) {
+  if (levels > 0) {
     return(list(
-      codec = codec, centre = 0, scale = 1, whole = TRUE,
-      low = 0, high = codec$levels - 1, lower = -Inf, upper = Inf
+      centre = 0, scale = 1, whole = TRUE, low = 0, high = levels - 1, lower = -Inf, upper = Inf
     ))
   }
-  c(list(codec = codec), describe_numbers(as.double(cells[!is.na(cells)]), limits, label, call))
-}
-
-describe_numbers <- function(observed, limits, label, call) {
+  observed <- as.double(cells[!is.na(cells)])
   low <- min(observed)
   high <- max(observed)
   if (high - low == Inf) {

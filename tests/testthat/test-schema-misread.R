@@ -50,9 +50,7 @@ test_that("levels that differ in case or spaces, and markers of gaps, are named"
   expect_warning(with_column(c("red", "blue", "N/A")), 'category "N/A"')
 })
 
-test_that("a byte-order mark, a missing header and blank rows are named", {
-  marked <- rlang::set_names(clean, c("\ufeffweight", names(clean)[-1]))
-  expect_warning(fit_plain(marked), "byte-order mark")
+test_that("a missing header and blank rows are named", {
   expect_warning(fit_lines(lines[-1]), "header = FALSE")
   expect_message(fit_lines(c(lines, ",,,", ",,,")), "2 rows have nothing observed")
   expect_silent(fit_plain(make_missing(clean, 0.6, seed = 1)))
@@ -102,8 +100,7 @@ test_that("predict() names the cause when new rows were read another way", {
 
   renamed <- function(name) predict(fit, rlang::set_names(clean, c(name, names(clean)[-1])))
   for (name in c("WEIGHT", "weight ", "weight.")) expect_error(renamed(name), "Rename it")
-  for (name in c("\ufeffweight", "\u00ef..weight")) expect_error(renamed(name), "byte-order mark")
-  expect_warning(renamed("mass"), '"weight" is added')
+  expect_warning(renamed("X...weight"), '"weight" is added.*"X...weight" is not in the fit')
 })
 
 test_that("predict() tells a respelled category from a new one", {
