@@ -1,5 +1,11 @@
 # Spreads work over the workers of the user's plan(). Each item is a future of its own, collected as
-# it finishes: future_lapply() would drop every result when one worker dies.
+# it finishes: future_lapply() would drop every result when one worker dies. future
+# itself replaces dead workers, so the plan is never touched.
+
+worker_settings <- list(
+  attempts = 2, # raising it gives an item whose worker dies more tries
+  poll_seconds = 0.01 # raising it spares this process, and leaves workers idle for longer
+)
 
 # A user who has set a plan() has loaded future, so nobody else pays for loading it.
 plan_workers <- function() {
@@ -8,7 +14,7 @@ plan_workers <- function() {
 
 # lapply() of `task(item, run = run, ...)` on the workers. `task` is a function of this package,
 # so that nothing travels but its arguments and what the user's `functions` among them refer to.
-# An item whose worker dies is tried once more; then its result is a condition that is_lost().
+# The result of an item whose worker dies in every attempt is a condition that is_lost().
 map_on_plan <- function(items, task, run, ..., label = "Working", functions = list()) {
   report <- with_progress(run, label)$report %||% identity
   run$progress <- FALSE
@@ -24,17 +30,14 @@ map_on_plan <- function(items, task, run, ..., label = "Working", functions = li
       globals = c(needs$globals, list(.infill_work = work)), packages = needs$packages
     )
   }
-  queue <- rlang::env(
-    waiting = seq_along(items), results = vector("list", length(items)),
-    deaths = integer(length(items))
-  )
-  work_through(queue, launch, report)
-  while (length(queue$waiting) > 0 && restart_workers()) {
-    before <- list(queue$waiting, queue$deaths)
-    work_through(queue, launch, report)
-    if (identical(before, list(queue$waiting, queue$deaths))) break
+  results <- vector("list", length(items))
+  pending <- seq_along(items)
+  report_left <- function(left) report(1 - left / length(items))
+  for (attempt in seq_len(worker_settings$attempts)) {
+    results[pending] <- run_futures(pending, launch, report_left)
+    pending <- which(vapply(results, is_lost, NA))
   }
-  queue$results
+  results
 }
 
 is_lost <- function(result) {
@@ -64,47 +67,34 @@ function_needs <- function(functions) {
   )
 }
 
-# Keeps each living worker busy, until nothing is waiting or no worker is left.
-work_through <- function(queue, launch, report) {
-  living <- plan_workers()
+# The value of `launch(index)` for each of `indices`, with every worker kept busy. An error or an
+# interrupt cancels the futures that are running.
+run_futures <- function(indices, launch, report_left) {
+  results <- vector("list", length(indices))
+  waiting <- seq_along(indices)
   running <- list()
-  can_launch <- function() length(running) < living && length(queue$waiting) > 0
-  while (length(running) > 0 || can_launch()) {
-    if (can_launch()) {
-      index <- queue$waiting[1]
-      started <- catch_loss(launch(index))
-      if (is_lost(started)) {
-        # A plan may have any number of workers, so count down from those known to be in use.
-        living <- length(running)
-        queue$results[queue$waiting] <- list(started)
+  on.exit(for (job in running) future::cancel(job$future))
+  workers <- plan_workers()
+  while (length(waiting) + length(running) > 0) {
+    if (length(waiting) > 0 && length(running) < workers) {
+      # A launch warns of the futures that an earlier call cancelled.
+      started <- suppressWarnings(catch_loss(launch(indices[waiting[1]])))
+      if (!is_lost(started)) {
+        running <- c(running, list(list(place = waiting[1], future = started)))
+        waiting <- waiting[-1]
+      } else if (length(running) > 0) {
+        # A worker could not be replaced, so the busy ones are all that is left.
+        workers <- length(running)
       } else {
-        queue$waiting <- queue$waiting[-1]
-        running <- c(running, list(list(index = index, future = started)))
+        return(replace(results, waiting, list(started)))
       }
       next
     }
     ended <- vapply(running, function(job) !isFALSE(catch_loss(future::resolved(job$future))), NA)
-    for (job in running[ended]) living <- living - collect_job(job, queue)
+    for (job in running[ended]) results[job$place] <- list(catch_loss(future::value(job$future)))
     running <- running[!ended]
-    report(1 - (length(running) + length(queue$waiting)) / length(queue$results))
-    if (!any(ended)) Sys.sleep(0.01)
+    report_left(length(waiting) + length(running))
+    if (!any(ended)) Sys.sleep(worker_settings$poll_seconds)
   }
-}
-
-# Stores a job's result, and says whether its worker died.
-collect_job <- function(job, queue) {
-  result <- catch_loss(future::value(job$future))
-  queue$results[job$index] <- list(result)
-  if (!is_lost(result)) {
-    return(FALSE)
-  }
-  queue$deaths[job$index] <- queue$deaths[job$index] + 1L
-  if (queue$deaths[job$index] == 1) queue$waiting <- c(queue$waiting, job$index)
-  TRUE
-}
-
-# Setting the same plan anew replaces its workers. A cluster that the user made cannot be restarted.
-restart_workers <- function() {
-  plan <- future::plan(future::sequential)
-  !inherits(try(future::plan(plan), silent = TRUE), "try-error")
+  results
 }

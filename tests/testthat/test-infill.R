@@ -70,7 +70,7 @@ test_that("bounds reach the method on its scale, and bad ones name the column", 
 
 test_that("imputations on workers equal those of one process, on one thread each", {
   skip_on_cran()
-  skip_if_not_installed("future")
+  skip_if_not_installed("future", "1.80.0")
   expected <- fit_cheaply(airquality, "chained", m = 3)
   before <- future::plan(future::multisession, workers = 2)
   withr::defer(future::plan(before))

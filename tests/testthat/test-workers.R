@@ -1,8 +1,13 @@
 local_workers <- function(frame = parent.frame()) {
   skip_on_cran()
-  skip_if_not_installed("future")
+  skip_if_not_installed("future", "1.80.0")
   previous <- future::plan(future::multisession, workers = 2)
   withr::defer(future::plan(previous), envir = frame)
+}
+
+# Setting a plan again, even the same one, gives it a new backend.
+plan_state <- function() {
+  list(future::plan(), future::plan("backend"))
 }
 
 # A function for the workers, without the test's environment.
@@ -35,6 +40,7 @@ test_that("a comparison on workers equals that of one process, on one thread eac
 test_that("a method that kills its workers costs only its own row", {
   expected <- compare_imputers(trees, c("mean", "mixture"), repeats = 1, seed = 1)
   local_workers()
+  before <- plan_state()
   fatal <- portable(function(data) tools::pskill(Sys.getpid(), tools::SIGKILL))
   result <- compare_imputers(
     trees, list("mean", fatal = fatal, again = fatal, "mixture"),
@@ -42,6 +48,7 @@ test_that("a method that kills its workers costs only its own row", {
   )
   expect_identical(result$mae[c(1, 4)], expected$mae)
   expect_match(result$message[2:3], "The worker died")
+  expect_true(identical(plan_state(), before))
   # The plan still serves the next call.
   expect_identical(
     compare_imputers(trees, c("mean", "mixture"), repeats = 1, seed = 1)$mae, expected$mae
@@ -66,3 +73,48 @@ test_that("imputations survive their workers, and finished ones are not run agai
   expect_equal(vapply(results, `[[`, 0, "model"), derive_seeds(1, 1:5))
   expect_length(list.files(log), 5 + 2)
 })
+
+test_that("a worker that dies leaves the others as they are", {
+  local_workers()
+  pids <- function() unlist(map_on_plan(1:2, portable(function(...) Sys.getpid()), new_run(1)))
+  before <- pids()
+  task <- portable(function(item, run) {
+    if (Sys.getpid() == doomed) tools::pskill(doomed, tools::SIGKILL)
+    item
+  }, doomed = before[1])
+  expect_identical(map_on_plan(1:4, task, new_run(1)), as.list(1:4))
+  expect_identical(intersect(pids(), before), before[2])
+})
+
+endings <- list(
+  error = function(home) stop("The task failed."),
+  interrupt = function(home) {
+    tools::pskill(home, tools::SIGINT)
+    Sys.sleep(60)
+  }
+)
+
+for (ending in names(endings)) {
+  test_that(paste("an", ending, "cancels running tasks, and leaves the plan usable"), {
+    skip_on_os("windows")
+    local_workers()
+    before <- plan_state()
+    log <- withr::local_tempdir()
+    # The first item would outlast the test. The second ends the call once the first has begun.
+    task <- portable(function(item, run) {
+      file.create(file.path(log, item))
+      if (item == 1) Sys.sleep(60)
+      while (!file.exists(file.path(log, 1))) Sys.sleep(0.01)
+      end(home)
+    }, log = log, home = Sys.getpid(), end = portable(endings[[ending]]))
+    pid <- portable(function(...) Sys.getpid())
+    busy <- map_on_plan(1:2, pid, new_run(1))[[1]]
+    caught <- tryCatch(map_on_plan(1:3, task, new_run(1)), error = identity, interrupt = identity)
+    expect_s3_class(caught, ending)
+    expect_true(identical(plan_state(), before))
+    # A new process has taken the place of the one that was busy.
+    expect_no_warning(after <- unlist(map_on_plan(1:2, pid, new_run(1))))
+    expect_length(setdiff(after, busy), 2)
+    expect_setequal(list.files(log), c("1", "2"))
+  })
+}
