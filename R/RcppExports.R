@@ -29,6 +29,10 @@ core_replay_chained <- function(model, table, settings, run) {
     .Call(`_infill_core_replay_chained`, model, table, settings, run)
 }
 
+core_solve_ridge <- function(x, right, run) {
+    .Call(`_infill_core_solve_ridge`, x, right, run)
+}
+
 core_specify_draws <- function(whole, table, run) {
     .Call(`_infill_core_specify_draws`, whole, table, run)
 }

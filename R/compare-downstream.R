@@ -107,10 +107,12 @@ learn_linear <- function(x, y, new_x) {
   levels(y)[max.col(sweep(new_x %*% weights, 2, offsets, `+`), "first")]
 }
 
-# (x'x + I)^-1 b, through the singular values, so that a wide `x` costs no more than a long one.
+# (x'x + I)^-1 b. By Woodbury's identity, a wide `x` costs no more than a long one.
 solve_ridge <- function(x, b) {
-  parts <- svd(x, nu = 0)
-  b - parts$v %*% (parts$d^2 / (parts$d^2 + 1) * crossprod(parts$v, b))
+  if (ncol(x) > nrow(x)) {
+    return(b - crossprod(x, solve_ridge(t(x), x %*% b)))
+  }
+  matrix(core_solve_ridge(x, b, one_thread()), nrow(b), ncol(b))
 }
 
 learn_svm <- function(x, y, new_x) {

@@ -88,6 +88,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_solve_ridge
+std::vector<double> core_solve_ridge(const Rcpp::NumericMatrix& x, std::vector<double> right, const Rcpp::List& run);
+RcppExport SEXP _infill_core_solve_ridge(SEXP xSEXP, SEXP rightSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< std::vector<double> >::type right(rightSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_solve_ridge(x, right, run));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_specify_draws
 Rcpp::List core_specify_draws(const Rcpp::List& whole, const Rcpp::List& table, const Rcpp::List& run);
 RcppExport SEXP _infill_core_specify_draws(SEXP wholeSEXP, SEXP tableSEXP, SEXP runSEXP) {
@@ -460,6 +472,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_infill_core_sample_equations", (DL_FUNC) &_infill_core_sample_equations, 3},
     {"_infill_core_fit_chained", (DL_FUNC) &_infill_core_fit_chained, 3},
     {"_infill_core_replay_chained", (DL_FUNC) &_infill_core_replay_chained, 4},
+    {"_infill_core_solve_ridge", (DL_FUNC) &_infill_core_solve_ridge, 3},
     {"_infill_core_specify_draws", (DL_FUNC) &_infill_core_specify_draws, 3},
     {"_infill_core_draw_imputations", (DL_FUNC) &_infill_core_draw_imputations, 4},
     {"_infill_core_draw_new_rows", (DL_FUNC) &_infill_core_draw_new_rows, 4},

@@ -148,3 +148,10 @@ Rcpp::List core_replay_chained(SEXP model, const Rcpp::List& table, const Rcpp::
                                    field<bool>(run, "draws"), field<bool>(run, "probabilities"),
                                    run_random(run), context));
 }
+
+// [[Rcpp::export(rng = false)]]
+std::vector<double> core_solve_ridge(const Rcpp::NumericMatrix& x, std::vector<double> right,
+                                     const Rcpp::List& run) {
+  Context context = as_context(run);
+  return solve_ridge(x.begin(), x.nrow(), x.ncol(), std::move(right), context);
+}

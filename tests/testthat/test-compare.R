@@ -154,6 +154,15 @@ test_that("the learners find a signal, and none in noise", {
   }
 })
 
+test_that("the ridge solution is that of the normal equations, for long and wide tables", {
+  withr::local_seed(1)
+  for (width in c(1, 7, 13, 30)) {
+    x <- matrix(stats::rnorm(13 * width), 13)
+    b <- matrix(stats::rnorm(width * 3), width)
+    expect_equal(solve_ridge(x, b), solve(crossprod(x) + diag(width), b))
+  }
+})
+
 test_that("bad input is refused before any work, with the way out", {
   refuses <- function(pattern, ..., data = iris) expect_error(compare_imputers(data, ...), pattern)
   refuses("not \"mise\".*Peers.*function", "mise")

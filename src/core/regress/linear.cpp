@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "core/base/indices.h"
+
 namespace infill {
 namespace {
 
@@ -125,6 +127,24 @@ std::vector<double> LinearFit::draw_coefficients(double deviation, Random& rando
   std::vector<double> coefficients = factor_.solve_upper(std::move(noise), width_);
   for (int feature = 0; feature < width_; ++feature) coefficients[feature] += estimate_[feature];
   return coefficients;
+}
+
+std::vector<double> solve_ridge(const double* x, int rows, int width, std::vector<double> right,
+                                Context& context) {
+  const auto column = [&](std::size_t index) { return x + index * rows; };
+  SymmetricMatrix products(width);
+  for (int first = 0; first < width; ++first) {
+    context.check();
+    for (int second = 0; second <= first; ++second) {
+      products.at(first, second) = inner_product(column(first), column(second), rows);
+    }
+    products.at(first, first) += 1;
+  }
+  const Cholesky factor(products, first_numbers(width), std::vector<double>(width), context);
+  for (auto side = right.begin(); side != right.end(); side += width) {
+    std::copy_n(factor.solve({side, side + width}).begin(), width, side);
+  }
+  return right;
 }
 
 }  // namespace infill

@@ -46,4 +46,8 @@ class LinearFit {
   double degrees_ = 1;
 };
 
+// (X'X + I)^-1 B. X has `rows` rows and `width` columns, and B has `width` rows. Both go by column.
+std::vector<double> solve_ridge(const double* x, int rows, int width, std::vector<double> right,
+                                Context& context);
+
 }  // namespace infill
