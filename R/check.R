@@ -40,6 +40,15 @@ check_flag <- function(x, arg = caller_arg(x), call = caller_env()) {
   x
 }
 
+# mice and missForest take a number for a flag, and round a count such as `ncol(x) / 3` down.
+check_switch <- function(x, arg = caller_arg(x), call = caller_env()) {
+  if (is_number(x)) x != 0 else check_flag(x, arg, call)
+}
+
+check_rounded_count <- function(x, ..., arg = caller_arg(x), call = caller_env()) {
+  check_count(if (is_number(x) && x >= 1) floor(x) else x, ..., arg = arg, call = call)
+}
+
 check_choice <- function(x, choices, arg = caller_arg(x), call = caller_env()) {
   if (!rlang::is_string(x) || !x %in% choices) {
     abort_argument(arg, paste("one of", toString(dQuote(choices, FALSE))), x, call)
@@ -47,8 +56,11 @@ check_choice <- function(x, choices, arg = caller_arg(x), call = caller_env()) {
   x
 }
 
-# As check_choice(), but the start of a keyword will do.
-match_keyword <- function(word, keywords, arg, call) {
+# Like match.arg(), with an error that names the argument.
+match_keyword <- function(word, keywords, arg = caller_arg(word), call = caller_env()) {
+  if (is.null(word) || identical(word, keywords)) {
+    return(keywords[1])
+  }
   found <- if (rlang::is_string(word)) keywords[pmatch(word, keywords)] else NA
   check_choice(if (is.na(found)) word else found, keywords, arg, call)
 }

@@ -94,6 +94,12 @@ amelia_apart <- function(arguments) {
   )
 }
 
+softimpute_tuning <- list(
+  rank = 50, # raising it fits wide tables more closely and more slowly
+  hidden = 0.1, # raising this share of cells steadies the choice of `lambda`, and biases it upwards
+  halvings = 7 # raising it tries smaller values of `lambda`
+)
+
 peer_softimpute <- function(data, threads, lambda = NULL, ...) {
   blocks <- lapply(data, function(x) {
     if (is.factor(x)) one_hot(as.integer(x) - 1, nlevels(x)) else as.matrix(x)
@@ -103,7 +109,8 @@ peer_softimpute <- function(data, threads, lambda = NULL, ...) {
   centre <- colMeans(values, na.rm = TRUE)
   spread <- column_spreads(values)
   values <- scale(values, centre, spread)
-  settings <- utils::modifyList(list(rank.max = min(dim(values) - 1, 50), type = "svd"), list(...))
+  rank <- min(dim(values) - 1, softimpute_tuning$rank)
+  settings <- utils::modifyList(list(rank.max = rank, type = "svd"), list(...))
   complete <- function(values, lambda) {
     fit <- rlang::inject(softImpute::softImpute(values, lambda = lambda, !!!settings))
     as.matrix(fit$u) %*% (fit$d * t(fit$v))
@@ -117,13 +124,13 @@ peer_softimpute <- function(data, threads, lambda = NULL, ...) {
   })
 }
 
-# The `lambda` that best restores a tenth of the cells. A category's indicators share an `owner`,
+# The `lambda` that best restores hidden cells. A category's indicators share an `owner`,
 # and are hidden together.
 choose_shrinkage <- function(values, owner, complete) {
-  chosen <- matrix(stats::runif(nrow(values) * max(owner)) < 0.1, nrow(values))
+  chosen <- matrix(stats::runif(nrow(values) * max(owner)) < softimpute_tuning$hidden, nrow(values))
   hidden <- chosen[, owner] & !is.na(values)
   rest <- replace(values, hidden, NA)
-  lambdas <- softImpute::lambda0(rest) * 2^-(1:7)
+  lambdas <- softImpute::lambda0(rest) * 2^-seq_len(softimpute_tuning$halvings)
   loss <- function(lambda) sum((complete(rest, lambda) - values)[hidden]^2)
   lambdas[which.min(vapply(lambdas, loss, 0))]
 }

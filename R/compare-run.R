@@ -1,15 +1,18 @@
 # One run of compare_imputers().
 
+# The random streams of a run.
+case_keys <- list(gaps = 1L, imputer = 2L, folds = 3L)
+
 # The scores of one method on one set of hidden cells. Its seeds depend on neither the method nor
 # the rest of the grid, so a comparison can be extended by another call with the same seed.
 run_case <- function(case, run, study) {
   run <- branch_run(branch_run(run, case$repetition), match(case$mechanism, missing_mechanisms))
   truth <- study$truth
   gappy <- suppressWarnings(
-    make_missing(truth, case$prop, case$mechanism, seed = whole_seed(run, 1L))
+    make_missing(truth, case$prop, case$mechanism, seed = whole_seed(run, case_keys$gaps))
   )
   scores <- list()
-  problems <- catch_problems(with_r_seed(whole_seed(run, 2L), {
+  problems <- catch_problems(with_r_seed(whole_seed(run, case_keys$imputer), {
     loadNamespace(case$imputer$package)
     fill <- function(data) fill_with(case$imputer, data, run$threads)
     start <- Sys.time()
@@ -18,7 +21,7 @@ run_case <- function(case, run, study) {
     errors <- score_imputation(filled, gappy, truth, max_rows = study$max_rows)
     scores <- c(errors, seconds = seconds)
     if (!is.null(study$downstream)) {
-      folds <- assign_folds(study$downstream, whole_seed(run, 3L))
+      folds <- assign_folds(study$downstream, whole_seed(run, case_keys$folds))
       scores[[study$downstream$score]] <- cross_validate(study, folds, gappy, filled, fill)
     }
   }))

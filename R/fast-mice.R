@@ -110,9 +110,9 @@ fast_mice <- function(data, m = 5, method = NULL, predictorMatrix, ignore = NULL
     calltype, call
   )
   setup$data <- data
-  setup$m <- as.double(check_count(if (is_number(m)) floor(m) else m, arg = "m", call = call))
+  setup$m <- as.double(check_rounded_count(m))
   setup$maxit <- as.double(check_count(maxit, min = 0, call = call))
-  setup$print <- if (is_number(printFlag)) printFlag != 0 else check_flag(printFlag, call = call)
+  setup$print <- check_switch(printFlag)
   setup$caller <- parent.frame()
   setup$dots <- check_mice_dots(list(...), call)
   setup$gaps <- mice_gaps(data)
@@ -129,7 +129,8 @@ fast_mice <- function(data, m = 5, method = NULL, predictorMatrix, ignore = NULL
   visits <- schedule_visits(setup, call)
   starts <- check_data_init(data.init, setup, call)
 
-  if (!isTRUE(is.na(seed))) set.seed(check_mice_seed(seed, call))
+  largest <- .Machine$integer.max
+  if (!isTRUE(is.na(seed))) set.seed(check_number(seed, -largest, largest))
   run <- new_run(NULL, threads, FALSE, draws = TRUE, call = call)
   chains <- run_mice_chains(setup, visits, starts, run)
   warn_about_chains(setup, chains, call)

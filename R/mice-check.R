@@ -65,18 +65,11 @@ mice_gaps <- function(data) {
 }
 
 check_mice_dots <- function(dots, call) {
-  if (length(dots) == 0) {
-    return(dots)
-  }
   retired <- c(imputationMethod = "method", defaultImputationMethod = "defaultMethod")
   for (name in intersect(names(dots), names(retired))) {
     cli::cli_warn("{.arg {name}} has no effect. Use {.arg {retired[[name]]}}.", call = call)
   }
   dots
-}
-
-check_mice_seed <- function(seed, call) {
-  check_number(seed, min = -.Machine$integer.max, max = .Machine$integer.max, call = call)
 }
 
 check_where <- function(where, setup, call) {

@@ -1,6 +1,11 @@
 # The visits of fast_mice() that run in R. Each takes a task and the fills of one chain, and gives
 # a list with new fills, or NULL, for every column.
 
+host_limits <- list(
+  least_spread = 1e-4, # raising it standardises more predictors of a method that is not native
+  eps = 1e-4 # mice's default; raising it drops predictors that are less dependent on the others
+)
+
 # `frame` is where users' code runs. It holds what mice's sampler would: `post` reads it, and mice's
 # methods look in their callers for `state`, `loggedEvents` and `printFlag`.
 new_host <- function(setup, tasks) {
@@ -124,7 +129,7 @@ univariate_problem <- function(task, setup, fills) {
 # tiny units, which mice never passes to a method. Others stay, since a method may rely on them.
 on_modest_scale <- function(numbers, original) {
   spread <- if (is.numeric(numbers)) stats::sd(numbers, TRUE) else 0
-  awkward <- inherits(original, c("Date", "POSIXct")) || spread < 1e-4
+  awkward <- inherits(original, c("Date", "POSIXct")) || spread < host_limits$least_spread
   if (isTRUE(awkward && spread > 0)) as.vector(scale(numbers)) else numbers
 }
 
@@ -151,7 +156,8 @@ drop_dependent <- function(problem, eps) {
 }
 
 run_foreign <- function(task, setup, fills, frame) {
-  problem <- drop_dependent(univariate_problem(task, setup, fills), setup$dots[["eps"]] %||% 1e-4)
+  eps <- setup$dots[["eps"]] %||% host_limits$eps
+  problem <- drop_dependent(univariate_problem(task, setup, fills), eps)
   cells <- problem$wy[setup$fill_rows[[task$column]]]
   values <- if (any(cells)) call_method(task, c(problem, task$arguments), frame)
   task_fills(task, setup, task$column, values, cells)

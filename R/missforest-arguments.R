@@ -1,20 +1,10 @@
 # fast_missforest()'s arguments, checked and turned into the settings of each column's forest.
 
-# missForest takes 0 and 1 for its flags too.
-check_switch <- function(x, arg = caller_arg(x), call = caller_env()) {
-  if (is_number(x) && x %in% 0:1) x == 1 else check_flag(x, arg, call)
-}
-
-# Like match.arg(), with an error that names the argument.
-match_choice <- function(x, choices, arg = caller_arg(x), call = caller_env()) {
-  if (is.null(x) || identical(x, choices)) choices[1] else match_keyword(x, choices, arg, call)
-}
-
-# Scripts pass values such as `ncol(x) / 3`, which missForest rounds down.
-check_mtry <- function(mtry, width, call = caller_env()) {
-  whole <- if (is_number(mtry) && mtry >= 1) floor(mtry) else mtry
-  check_count(whole, max = max(width - 1, 1), arg = "mtry", call = call)
-}
+missforest_limits <- list(
+  subsample = 0.632, # missForest's share of rows for a tree without replacement
+  weight_ratio = 1e12, # raising it lets squared class weights leave single precision
+  draws = 1e7 # raising it lets `sampsize` take more memory than the table
+)
 
 check_column_list <- function(x, width, arg = caller_arg(x), call = caller_env()) {
   if (!is.null(x) && !(is.list(x) && length(x) == width)) {
@@ -45,8 +35,7 @@ missforest_visit <- function(index, input, arguments, call) {
   weights <- if (categorical) by_level(entry("classwt"), column$levels, "classwt", column)
   cutoffs <- if (categorical) by_level(entry("cutoff"), column$levels, "cutoff", column)
   if (any(cutoffs == 0)) column$refuse("cutoff", "numbers above 0", 0)
-  # The grower sums squares of weights in single precision.
-  if (any(weights > 0 & weights < max(weights, 0) / 1e12)) {
+  if (any(weights > 0 & weights < max(weights, 0) / missforest_limits$weight_ratio)) {
     column$refuse("classwt", "weights that are 0 or within a factor of 1e12 of each other", weights)
   }
   sampling <- read_sampling(entry("strata"), entry("sampsize"), arguments$replace, column)
@@ -110,7 +99,7 @@ read_sampling <- function(strata, sampsize, replace, column) {
   }
   sizes <- if (is.null(groups)) sum(column$observed) else tabulate(groups$codes + 1)
   draws <- if (is.null(sampsize)) {
-    if (replace) sizes else 0.632 * sizes
+    if (replace) sizes else missforest_limits$subsample * sizes
   } else if (length(sampsize) > 1 && !is.null(groups)) {
     by_level(sampsize, groups$levels, "sampsize", column)
   } else if (is_number(sampsize) && sampsize >= 1) {
@@ -118,7 +107,7 @@ read_sampling <- function(strata, sampsize, replace, column) {
   } else {
     column$refuse("sampsize", "a number of at least 1, or one for each stratum,", sampsize)
   }
-  most <- max(1e7, sum(sizes))
+  most <- max(missforest_limits$draws, sum(sizes))
   if (sum(draws) > most) column$refuse("sampsize", paste("at most", format_count(most)), sum(draws))
   codes <- as.integer(groups$codes)
   list(strata = replace(codes, is.na(codes), 0L), draws = as.integer(ceiling(draws)))

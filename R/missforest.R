@@ -83,13 +83,13 @@ fast_missforest <- function(xmis, maxiter = 10, ntree = 100, variablewise = FALS
   maxiter <- check_count(maxiter)
   variablewise <- check_switch(variablewise)
   verbose <- check_switch(verbose)
-  match_choice(parallelize, c("no", "variables", "forests"))
+  match_keyword(parallelize, c("no", "variables", "forests"))
   if (!is.null(num.threads)) check_count(num.threads, min = 0, max = 1024)
   default_mtry <- missing(mtry) || is.null(mtry)
   if (is.numeric(sampsize) && length(sampsize) == ncol(xmis)) sampsize <- as.list(sampsize)
   arguments <- list(
     ntree = check_count(ntree, max = 1e6),
-    mtry = if (!default_mtry) check_mtry(mtry, ncol(xmis)),
+    mtry = if (!default_mtry) check_rounded_count(mtry, max = max(ncol(xmis) - 1, 1)),
     decreasing = check_switch(decreasing),
     replace = check_switch(replace),
     classwt = check_column_list(classwt, ncol(xmis)),
@@ -98,7 +98,7 @@ fast_missforest <- function(xmis, maxiter = 10, ntree = 100, variablewise = FALS
     sampsize = check_column_list(sampsize, ncol(xmis)),
     nodesize = check_nodesize(nodesize),
     maxnodes = if (!is.null(maxnodes)) check_count(maxnodes),
-    backend = match_choice(backend, c("ranger", "randomForest"))
+    backend = match_keyword(backend, c("ranger", "randomForest"))
   )
   input <- read_missforest_input(xmis, call)
   if (default_mtry) arguments$mtry <- floor(sqrt(length(input$modelled)))

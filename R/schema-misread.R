@@ -154,7 +154,8 @@ numbers_as_text <- function(values, marker, is_factor) {
   stray <- !plain & !spelled & !marker
   numbers <- sum(plain | spelled)
   # A few numbers beside a word, as in 0, 1, 2, "3 or more", are categories.
-  if (numbers < 2 || sum(stray) > if (numbers >= 10) max(3, misread_limits$stray * numbers) else 0) {
+  most_stray <- if (numbers >= 10) max(3, misread_limits$stray * numbers) else 0
+  if (numbers < 2 || sum(stray) > most_stray) {
     return(NULL)
   }
   cure <- function(example, advice) {
