@@ -18,19 +18,18 @@ new_downstream <- function(outcome, learner, folds, refill, call) {
 }
 
 read_outcome <- function(x, label, call) {
-  cells <- if (is_supported_column(x)) column_cells(x)
-  reason <- left_out_reasons[reason_to_leave_out(x, cells, typed = FALSE)]
-  if (is.na(reason) && length(sorted_distinct(cells)) < 2) reason <- "it has one value only"
+  read <- read_column(x, NULL, label, reading_options(limit_levels = FALSE), call)
+  reason <- left_out_reasons[read$left_out]
+  if (is.na(reason) && is_constant(read$cells)) reason <- "it has one value only"
   if (!is.na(reason)) {
     cli::cli_abort("{.arg outcome} cannot be column {.val {label}}: {reason}.", call = call)
   }
-  check_finite(cells, label, call)
-  codec <- new_codec(x, cells = cells)
+  codec <- read$codec
   if (codec$levels == 0) {
-    return(as.double(cells))
+    return(as.double(read$cells))
   }
   names <- if (is.factor(x)) levels(x)[codec$categories] else codec$categories
-  factor(encode_cells(codec, cells), seq_len(codec$levels) - 1, as.character(names))
+  factor(encode_cells(codec, read$cells), seq_len(codec$levels) - 1, as.character(names))
 }
 
 # Each row's fold, or 0 where the outcome is unknown. Categories are spread evenly over the folds.

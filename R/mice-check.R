@@ -31,14 +31,11 @@ for_each_name <- function(values, names, arg, what, call) {
 }
 
 check_mice_data <- function(data, call) {
-  check_table(data, call = call)
-  check_size(data, call = call)
-  data <- as.data.frame(data)
-  names <- names(data)
-  if (length(names) < 2) {
-    check_separator(table_columns(data), call)
+  if (length(checked_columns(data, call)) < 2) {
     cli::cli_abort("{.arg data} must have at least two columns, not 1.", call = call)
   }
+  data <- as.data.frame(data)
+  names <- names(data)
   bad <- names[duplicated(names) | is.na(names) | names == ""]
   if (length(bad) > 0) {
     cli::cli_abort(

@@ -15,14 +15,10 @@ describe_mice_columns <- function(setup, call) {
   constant[constant] <- vapply(read$cells[constant], is_constant, NA)
   where <- unname(setup$where)
   c(setup, read[c("labels", "left_out", "codecs")], list(
-    table = encode_unscaled(read$codecs, read$cells, nrow(data)),
+    table = encode_columns(read$codecs, \(column) read$cells[[column]], nrow(data)),
     fill_rows = lapply(seq_along(data), \(column) which(where[, column])),
     constant = constant, empty = read$left_out %in% "empty"
   ))
-}
-
-is_constant <- function(cells) {
-  all(cells == cells[which.min(is.na(cells))], na.rm = TRUE)
 }
 
 mice_cells <- function(x) {

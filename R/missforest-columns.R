@@ -2,9 +2,7 @@
 
 # The table in its own units, which missForest's stopping rule and errors depend on. `codecs`,
 # `gaps` (their rows) and `numeric` have an entry for each `modelled` column.
-read_missforest_input <- function(xmis, call) {
-  columns <- table_columns(xmis)
-  check_separator(columns, call, "xmis")
+read_missforest_input <- function(columns, call) {
   options <- reading_options(
     cells = missforest_column_cells, two_valued = FALSE, factor_identifiers = FALSE,
     limit_levels = FALSE
@@ -13,7 +11,7 @@ read_missforest_input <- function(xmis, call) {
   input$codecs <- input$codecs[input$modelled]
   report_reading(input, columns, call, arg = "xmis")
   cells <- input$cells[input$modelled]
-  table <- encode_unscaled(input$codecs, cells, nrow(xmis))
+  table <- encode_columns(input$codecs, \(index) cells[[index]], NROW(columns[[1]]))
   note_blank_rows(table$values)
   c(input[c("labels", "modelled", "codecs")], list(
     columns = columns, table = table,

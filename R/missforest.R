@@ -78,8 +78,7 @@ fast_missforest <- function(xmis, maxiter = 10, ntree = 100, variablewise = FALS
                             num.threads = NULL, # nolint: object_name_linter.
                             backend = c("ranger", "randomForest")) {
   call <- environment()
-  check_table(xmis)
-  check_size(xmis)
+  columns <- checked_columns(xmis, call, "xmis")
   maxiter <- check_count(maxiter)
   variablewise <- check_switch(variablewise)
   verbose <- check_switch(verbose)
@@ -100,7 +99,7 @@ fast_missforest <- function(xmis, maxiter = 10, ntree = 100, variablewise = FALS
     maxnodes = if (!is.null(maxnodes)) check_count(maxnodes),
     backend = match_keyword(backend, c("ranger", "randomForest"))
   )
-  input <- read_missforest_input(xmis, call)
+  input <- read_missforest_input(columns, call)
   if (default_mtry) arguments$mtry <- floor(sqrt(length(input$modelled)))
   truth <- read_truth(xtrue, input, call)
   settings <- list(

@@ -97,6 +97,10 @@ has_two_values <- function(cells) {
   count(cells[seq_len(min(length(cells), 50))]) <= 2 && count(cells) == 2
 }
 
+is_constant <- function(cells) {
+  all(cells == cells[which.min(is.na(cells))], na.rm = TRUE)
+}
+
 # Text sorts by its bytes, so that codes, and with them results, are the same in every locale.
 sorted_distinct <- function(cells) {
   distinct <- unique(cells)

@@ -4,32 +4,26 @@
 encode_table <- function(schema, columns,
                          cells_of = function(index) column_cells(columns[[modelled[index]]])) {
   modelled <- schema$modelled
-  codecs <- schema$codecs
-  centre <- schema$centre
-  scale <- schema$scale
-  values <- matrix(NA_real_, NROW(columns[[1]]), length(modelled))
-  levels <- integer(length(modelled))
-  ordered <- logical(length(modelled))
-  for (index in seq_along(modelled)) {
-    codec <- codecs[[index]]
-    values[, index] <- (encode_cells(codec, cells_of(index)) - centre[index]) / scale[index]
-    levels[index] <- length(codec$categories)
-    ordered[index] <- codec$ordered
-  }
   limits <- if (is.null(schema$support)) encode_bounds(schema) else encode_support(schema)
-  table <- new_table(values, levels, ordered, limits$lower, limits$upper, limits$support)
+  table <- encode_columns(schema$codecs, cells_of, NROW(columns[[1]]), schema$centre, schema$scale)
+  table[names(limits)] <- limits
   table$synthetic <- synthetic_rows(columns)
   table
 }
 
-# The encoded table in the columns' own units. A column without a codec holds zeros.
-encode_unscaled <- function(codecs, cells, rows) {
+# Without `centre` and `scale`, numbers keep their own units. A column without a codec holds zeros.
+encode_columns <- function(codecs, cells_of, rows, centre = NULL, scale = NULL) {
   values <- matrix(0, rows, length(codecs))
+  levels <- integer(length(codecs))
+  ordered <- logical(length(codecs))
   for (index in which(lengths(codecs) > 0)) {
-    values[, index] <- encode_cells(codecs[[index]], cells[[index]])
+    codec <- codecs[[index]]
+    numbers <- encode_cells(codec, cells_of(index))
+    values[, index] <- if (is.null(centre)) numbers else (numbers - centre[index]) / scale[index]
+    levels[index] <- length(codec$categories)
+    ordered[index] <- codec$ordered
   }
-  levels <- vapply(codecs, \(codec) length(codec$categories), 0L)
-  new_table(values, levels, vapply(codecs, \(codec) isTRUE(codec$ordered), NA))
+  new_table(values, levels, ordered)
 }
 
 encode_bounds <- function(schema) {

@@ -6,16 +6,21 @@
 # With `draws`, the schema and the table have each column's support.
 read_input <- function(data, types = NULL, carry = NULL, bounds = NULL, fills_gaps = TRUE,
                        call = caller_env(), draws = FALSE) {
-  check_table(data, call = call)
-  check_size(data, call = call)
-  columns <- table_columns(data)
-  check_separator(columns, call)
+  columns <- checked_columns(data, call)
   schema <- new_schema(columns, types, carry, bounds, call, draws)
   # Columns in `types` are as the user wants them.
   report_reading(schema, columns, call, !schema$labels %in% names(types), fills_gaps)
   table <- encode_table(schema, columns)
   if (fills_gaps) note_blank_rows(table$values)
   list(columns = columns, schema = schema, table = table)
+}
+
+checked_columns <- function(data, call, arg = "data") {
+  check_table(data, arg = arg, call = call)
+  check_size(data, arg, call)
+  columns <- table_columns(data)
+  check_separator(columns, call, arg)
+  columns
 }
 
 # The defaults are how infill() treats columns. The compatible functions follow their originals.
