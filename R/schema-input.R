@@ -57,7 +57,7 @@ read_column <- function(x, type, label, options, call) {
   cells <- if (is_supported_column(x)) options$cells(x)
   typed <- !is.null(type) || (!options$factor_identifiers && is.factor(x))
   left_out <- reason_to_leave_out(x, cells, typed)
-  if (!is.na(left_out) && !(options$by_class && left_out == "empty")) {
+  if (!left_out %in% c(NA, if (options$by_class) "empty")) {
     return(list(left_out = left_out))
   }
   if (!is.null(type)) check_type(type, x, label, call)
@@ -66,14 +66,18 @@ read_column <- function(x, type, label, options, call) {
   } else {
     new_codec(x, type, options$two_valued, cells)
   }
-  if (options$refuse_faults) {
-    if (is.double(cells)) check_finite(cells, label, call)
-    way_out <- "Merge its rare categories, or list it in `carry`."
-    if (options$limit_levels) check_levels(codec$levels, label, way_out, call)
-  } else if (codec$levels > max_levels || any(is.infinite(cells))) {
-    return(list(left_out = if (codec$levels > max_levels) "levels" else "infinite"))
+  fault <- find_fault(cells, codec$levels, label, options, call)
+  list(left_out = fault %||% left_out, cells = cells, codec = if (is.null(fault)) codec)
+}
+
+find_fault <- function(cells, levels, label, options, call) {
+  if (!options$refuse_faults) {
+    return(if (levels > max_levels) "levels" else if (any(is.infinite(cells))) "infinite")
   }
-  list(left_out = left_out, cells = cells, codec = codec)
+  if (is.double(cells)) check_finite(cells, label, call)
+  way_out <- "Merge its rare categories, or list it in `carry`."
+  if (options$limit_levels) check_levels(levels, label, way_out, call)
+  NULL
 }
 
 # One warning for all that the user should know, or an error if nothing can be modelled. `schema`

@@ -76,7 +76,7 @@ run_futures <- function(indices, launch, report_left) {
   on.exit(for (job in running) future::cancel(job$future))
   workers <- plan_workers()
   while (length(waiting) + length(running) > 0) {
-    if (length(waiting) > 0 && length(running) < workers) {
+    if (min(length(waiting), workers - length(running)) > 0) {
       # A launch warns of the futures that an earlier call cancelled.
       started <- suppressWarnings(catch_loss(launch(indices[waiting[1]])))
       if (!is_lost(started)) {
