@@ -1,5 +1,5 @@
-# A fit is a plain list. Raise the format whenever its parts, or a stored model, change meaning,
-# and say in R/migrate.R how to read the one before.
+# A fit is a plain list. A new part or field with a default needs no new format. Raise the format
+# whenever one changes meaning, and say in R/migrate.R how to read the one before.
 fit_format <- 2L
 
 # `settings` are the method's after tuning, `given_settings` before. Each of `imputations` has a
@@ -7,23 +7,41 @@ fit_format <- 2L
 # fills of its gaps.
 new_fit <- function(method, settings, given_settings, draws, seed, data, schema, rules,
                     augmentation, imputations) {
-  # The large parts have their own checksums, so that a call reads only those that it uses.
-  fit <- seal(list(
+  structure(list(
     format = fit_format, method = method, settings = settings, given_settings = given_settings,
     m = length(imputations), draws = draws, seed = seed, schema = schema, rules = rules,
-    augmentation = augmentation, data_checksum = core_checksum(data),
-    imputation_checksums = vapply(imputations, core_checksum, "")
-  ))
-  structure(c(fit, list(data = data, imputations = imputations)), class = "infill")
+    augmentation = augmentation, data = data, imputations = imputations
+  ), class = "infill")
 }
 
-# Imputations are checked as they are picked.
 check_fit <- function(fit, uses_data = TRUE, arg = caller_arg(fit), call = caller_env()) {
   if (!inherits(fit, "infill")) abort_argument(arg, "a fit from `infill()` or `tdm()`", fit, call)
-  check_format(fit, oldest_fit_format:fit_format, call)
-  check_seal(fit, call)
-  if (uses_data) check_checksum(fit[["data"]], fit$data_checksum, call)
+  parts <- check_saved(fit, fit_format, call)
+  intact <- c(
+    rlang::is_string(parts$method), rlang::is_bool(parts$draws), is_number(parts$seed),
+    is.list(parts$imputations), identical(parts$m, length(parts$imputations))
+  )
+  if (!all(intact)) abort_damaged(call)
+  if (uses_data) check_stored_table(parts, call)
   invisible(fit)
+}
+
+check_stored_table <- function(fit, call) {
+  data <- fit[["data"]]
+  if (length(dim(data)) != 2 || ncol(data) != length(fit$schema$labels)) abort_damaged(call)
+  if (is.data.frame(data) && any(vapply(data, NROW, 0) != nrow(data))) abort_damaged(call)
+}
+
+# A fit whose table and settings may go to training again. Training trusts its input, so they pass
+# the checks that a user's do. Settings that an earlier version lacked get their defaults.
+check_refit <- function(fit, call) {
+  values <- encode_table(fit$schema, table_columns(fit$data))$values
+  if (any(is.infinite(values)) || any(colSums(!is.na(values)) == 0)) abort_damaged(call)
+  method <- find_method(fit$method, call)
+  given <- fit$given_settings[names(fit$given_settings) %in% names(formals(method$settings))]
+  fit$given_settings <- method_settings(method, fit$method, as.list(given), call)
+  new_augmentation(fit$augmentation$kind, fit$augmentation$ratio, fit$draws, call)
+  fit
 }
 
 # A run that continues from a fit's seed.
@@ -41,10 +59,9 @@ pick_imputation <- function(fit, i, call = caller_env()) {
     ), call = call)
   }
   i <- check_count(i %||% 1, max = fit$m, arg = "i", call = call)
-  imputations <- fit[["imputations"]]
-  if (!is.list(imputations) || length(imputations) != fit$m) abort_damaged(call)
-  check_checksum(imputations[[i]], fit$imputation_checksums[i], call)
-  imputations[[i]]
+  imputation <- fit$imputations[[i]]
+  if (!is.list(imputation) || !is.list(imputation$cells)) abort_damaged(call)
+  imputation
 }
 
 #' The filled table

@@ -86,8 +86,8 @@ tgan <- function(data, preset = "fast", ..., steps = NULL, epochs = NULL, batch_
   fit_synthesizer("tgan", data, preset, given, types, carry, seed, threads, progress, call)
 }
 
-# Raise it whenever the parts of a synthesizer, or its stored model, change meaning.
-synthesizer_format <- 1L
+# Raise it whenever a part of a synthesizer, or a field of its stored model, changes meaning.
+synthesizer_format <- 2L
 
 fit_synthesizer <- function(kind, data, preset, given, types, carry, seed, threads, progress,
                             call) {
@@ -108,7 +108,7 @@ fit_synthesizer <- function(kind, data, preset, given, types, carry, seed, threa
     format = synthesizer_format, kind = kind, preset = preset, seed = run$seed, schema = schema,
     template = template, seen = seen_values(input$table)
   )
-  structure(seal(c(synthesizer, trained)), class = "infill_synthesizer")
+  structure(c(synthesizer, trained), class = "infill_synthesizer")
 }
 
 # A generator for an encoded table, which may have gaps.
@@ -180,6 +180,5 @@ check_synthesizer <- function(x, arg = caller_arg(x), call = caller_env()) {
   if (!inherits(x, "infill_synthesizer")) {
     abort_argument(arg, "a synthesizer from `ctgan()` or `tgan()`", x, call)
   }
-  check_format(x, synthesizer_format, call)
-  check_seal(x, call)
+  check_saved(x, synthesizer_format, call)
 }

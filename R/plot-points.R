@@ -94,10 +94,9 @@ plot_latent <- function(fit, imputation, i, indices, call) {
     ), call = call)
   }
   check_column_count(indices, 1, 1, "latent", call)
-  if (has_lost_models(fit)) {
-    run <- fit_run(fit, NULL, NULL, call)
-    imputation$model <- refit_imputation(migrate_fit(fit, call), i, run, call)$imputation$model
-  }
+  run <- fit_run(fit, NULL, NULL, call)
+  migrated <- migrate_imputation(migrate_fit(fit, call), imputation, i, run, call)
+  imputation$model <- migrated$imputation$model
   numbers <- sample_fit_rows(fit, imputation)
   sources <- c("complete row", "row with fills")
   has_fills <- rowSums(is.na(numbers$observed) & !is.na(numbers$filled)) > 0

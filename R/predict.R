@@ -12,8 +12,9 @@
 #' A name that differs from the fit's only in case, spaces or punctuation is an error, and such a
 #' category gets a warning: both are signs that two files were read in different ways.
 #'
-#' For draws of `"auto"`, `"mixture"` or `"tdm"` that were saved in format 1, each call fits the
-#' model of imputation `i` again from the stored table, and says so.
+#' The model of a fit that was saved in format 1 is converted in each call, which takes time in
+#' proportion to its size. For draws of `"auto"`, `"mixture"` or `"tdm"` in that format, each call
+#' fits the model of imputation `i` again from the stored table, and says so.
 #'
 #' @param object A fit from [infill()] or [tdm()].
 #' @param newdata A data frame, tibble, data.table or matrix.
@@ -48,13 +49,10 @@ predict.infill <- function(object, newdata, i = NULL, ..., seed = NULL, threads 
   if (anyNA(table$values)) {
     warn_about_unseen(schema, columns, table, call)
     if (nrow(table$values) > 1) note_blank_rows(table$values)
-    if (has_lost_models(fit)) {
-      refit <- refit_imputation(fit, i %||% 1L, run, call)
-      fit$settings <- refit$settings
-      imputation <- refit$imputation
-    }
+    stored <- with_stored_model(migrate_imputation(fit, imputation, i %||% 1L, run, call), call)
+    fit$settings <- stored$settings
     if (fit$draws) run <- branch_run(branch_run(run, i %||% 1L), table_key(table))
-    fills <- predict_fills(fit, imputation, table, run)
+    fills <- with_stored_model(predict_fills(fit, stored$imputation, table, run), call)
     check_fills(fills, table, fit$method, call)
     cells <- decode_newdata(schema, columns, table, fills, fit$draws)
     cells <- apply_rules(fit$rules, schema, columns, cells, run, call)

@@ -60,7 +60,9 @@ summary.infill <- function(object, ..., estimate = !object$draws, threads = NULL
     rhat <- chain_convergence(imputations, columns$filled)$rhat
     columns <- cbind(columns, model = draw_models(fit), compare_draws(fit, imputations), rhat)
   }
-  estimated <- if (check_flag(estimate)) estimate_errors(migrate_fit(fit, call), run, call)
+  estimated <- if (check_flag(estimate)) {
+    estimate_errors(check_refit(migrate_fit(fit, call), call), run, call)
+  }
   report <- if (!has_lost_models(fit)) find_method(fit$method)$report
   reported <- if (!is.null(report)) report(pick_imputation(fit, 1)$model, fit$settings)
   skipped <- which(!is.na(schema$left_out))

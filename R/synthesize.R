@@ -33,7 +33,8 @@ synthesize <- function(synthesizer, n, given = NULL, ..., seed = NULL, threads =
   schema <- synthesizer$schema
   wanted <- read_given(synthesizer, given, call)
   check_new_rows(n, length(schema$labels), "Ask for fewer rows at a time.", call)
-  drawn <- core_synthesize(synthesizer$model, n, wanted$limits, run)
+  drawn <- core_synthesize(synthesizer_model(synthesizer), n, wanted$limits, run)
+  if (anyNA(drawn$cells) || ncol(drawn$cells) != length(schema$modelled)) abort_damaged(call)
   if (drawn$met < n / 2) {
     warn_lines("The generator seldom meets `given`.", sprintf(
       "Only %d of the %d rows were drawn with it. The rest came closest, and were then given it.",

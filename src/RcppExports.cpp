@@ -10,13 +10,14 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
-// core_checksum
-std::string core_checksum(SEXP object);
-RcppExport SEXP _infill_core_checksum(SEXP objectSEXP) {
+// core_migrate_format_1
+Rcpp::List core_migrate_format_1(SEXP blocks, const std::string& kind);
+RcppExport SEXP _infill_core_migrate_format_1(SEXP blocksSEXP, SEXP kindSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type object(objectSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_checksum(object));
+    Rcpp::traits::input_parameter< SEXP >::type blocks(blocksSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type kind(kindSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_migrate_format_1(blocks, kind));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -453,7 +454,7 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
-    {"_infill_core_checksum", (DL_FUNC) &_infill_core_checksum, 1},
+    {"_infill_core_migrate_format_1", (DL_FUNC) &_infill_core_migrate_format_1, 2},
     {"_infill_core_instruction_set", (DL_FUNC) &_infill_core_instruction_set, 0},
     {"_infill_derive_seeds", (DL_FUNC) &_infill_derive_seeds, 2},
     {"_infill_draw_uniform", (DL_FUNC) &_infill_draw_uniform, 2},

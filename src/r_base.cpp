@@ -1,58 +1,15 @@
-#include <algorithm>
-#include <cstddef>
 #include <string>
+#include <vector>
 
-#include "core/base/checksum.h"
+#include "core/base/format_1.h"
 #include "core/simd/dispatch.h"
 #include "r_convert.h"
 
-namespace {
-
-// Loading a file in another locale may recode text, so only ASCII counts.
-void add_text(infill::Checksum& sum, SEXP text) {
-  const char* begin = CHAR(text);
-  const int size = LENGTH(text);
-  const auto is_ascii = [](unsigned char letter) { return letter < 128; };
-  if (text != NA_STRING && std::all_of(begin, begin + size, is_ascii)) {
-    sum.add(size);
-    sum.add_bytes(begin, size);
-  } else {
-    sum.add(text == NA_STRING ? ~0ULL : ~1ULL);
-  }
-}
-
-// Of code and environments, which change as they are used, only the type counts.
-void add_object(infill::Checksum& sum, SEXP object) {  // NOLINT(misc-no-recursion)
-  R_CheckStack();
-  const int type = TYPEOF(object);
-  sum.add(type);
-  if (Rf_isVector(object) == FALSE) return;
-  const R_xlen_t size = Rf_xlength(object);
-  sum.add(size);
-  if (type == RAWSXP) {
-    sum.add_bytes(RAW(object), size);
-  } else if (type == LGLSXP || type == INTSXP) {
-    sum.add_bytes(INTEGER_RO(object), size * sizeof(int));
-  } else if (type == REALSXP) {
-    sum.add_numbers(REAL_RO(object), size);
-  } else if (type == STRSXP) {
-    for (R_xlen_t index = 0; index < size; ++index) add_text(sum, STRING_ELT(object, index));
-  } else if (type == VECSXP) {
-    for (R_xlen_t index = 0; index < size; ++index) add_object(sum, VECTOR_ELT(object, index));
-  }
-  for (SEXP name : {R_NamesSymbol, R_DimSymbol, R_DimNamesSymbol, R_ClassSymbol, R_LevelsSymbol}) {
-    add_object(sum, Rf_getAttrib(object, name));
-  }
-}
-
-}  // namespace
-
-// The same for an object and for its saved copy, in any version of R.
+// `blocks` and the result are lists of raw vectors.
 // [[Rcpp::export(rng = false)]]
-std::string core_checksum(SEXP object) {
-  infill::Checksum sum;
-  add_object(sum, object);
-  return std::to_string(sum.value());
+Rcpp::List core_migrate_format_1(SEXP blocks, const std::string& kind) {
+  std::vector<infill::Bytes> migrated = infill::migrate_format_1(kind, infill::as_blocks(blocks));
+  return infill::wrap_blocks(migrated);
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -144,7 +144,9 @@ Rcpp::List core_fit_chained(const Rcpp::List& table, const Rcpp::List& settings,
 Rcpp::List core_replay_chained(SEXP model, const Rcpp::List& table, const Rcpp::List& settings,
                                const Rcpp::List& run) {
   Context context = as_context(run);
-  return wrap_fills(replay_chained(as_bytes(model), as_table(table), field<int>(settings, "sweeps"),
+  constexpr int most_sweeps = 10000;
+  const int sweeps = stored_count(settings, "sweeps", 1, most_sweeps);
+  return wrap_fills(replay_chained(as_bytes(model), as_table(table), sweeps,
                                    field<bool>(run, "draws"), field<bool>(run, "probabilities"),
                                    run_random(run), context));
 }

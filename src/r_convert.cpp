@@ -36,6 +36,9 @@ Table as_table(const Rcpp::List& table) {
   for (R_xlen_t index = 0; index < width; ++index) {
     const Column column{REAL(values) + index * data.rows, levels[index], ordered[index] == TRUE,
                         lower[index], upper[index]};
+    if (column.levels < 0 || column.lower > column.upper) {
+      throw std::invalid_argument("An encoded table has a column that can hold no value.");
+    }
     if (column.categorical()) check_codes(column, data.rows);
     data.columns.push_back(column);
   }
@@ -45,6 +48,21 @@ Table as_table(const Rcpp::List& table) {
 Span<std::uint8_t> as_bytes(SEXP raw) {
   require_intact(TYPEOF(raw) == RAWSXP);
   return {RAW(raw), static_cast<std::size_t>(Rf_xlength(raw))};
+}
+
+std::vector<Span<std::uint8_t>> as_blocks(SEXP list) {
+  require_intact(TYPEOF(list) == VECSXP);
+  std::vector<Span<std::uint8_t>> blocks(Rf_xlength(list));
+  for (R_xlen_t index = 0; index < Rf_xlength(list); ++index) {
+    blocks[index] = as_bytes(VECTOR_ELT(list, index));
+  }
+  return blocks;
+}
+
+int stored_count(const Rcpp::List& list, const char* name, int least, int most) {
+  const auto count = field<double>(list, name);
+  require_intact(count >= least && count <= most);
+  return static_cast<int>(count);
 }
 
 Context as_context(const Rcpp::List& run) {
@@ -58,6 +76,7 @@ Context as_context(const Rcpp::List& run) {
 }
 
 Random as_random(double seed) {
+  require_intact(std::abs(seed) < 0x1p63);
   return Random(static_cast<std::uint64_t>(static_cast<std::int64_t>(seed)));
 }
 

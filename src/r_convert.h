@@ -22,6 +22,10 @@ Value field(const Rcpp::List& list, const char* name) {
 // Views of R's memory, valid while the argument lives.
 Table as_table(const Rcpp::List& table);
 Span<std::uint8_t> as_bytes(SEXP raw);
+std::vector<Span<std::uint8_t>> as_blocks(SEXP list);
+
+// A count that a fit held, where no check of the user's arguments vouches for it any more.
+int stored_count(const Rcpp::List& list, const char* name, int least, int most);
 
 // The Context answers Ctrl-C and reports progress through `run$report`.
 Context as_context(const Rcpp::List& run);

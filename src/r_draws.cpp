@@ -94,9 +94,10 @@ Rcpp::List core_specify_draws(const Rcpp::List& whole, const Rcpp::List& table,
   const Specification specification =
       specify_draws(as_table(whole), data, as_supports(table, data.width()),
                     as_row_terms(table, data), run_random(run), context);
-  return Rcpp::List::create(Rcpp::Named("stored") = wrap_bytes(write_specification(specification)),
-                            Rcpp::Named("sweeps") = specification.sweeps,
-                            Rcpp::Named("conditionals") = describe(specification));
+  return Rcpp::List::create(
+      Rcpp::Named("stored") = wrap_bytes(write_specification(specification, data)),
+      Rcpp::Named("sweeps") = specification.sweeps,
+      Rcpp::Named("conditionals") = describe(specification));
 }
 
 // [[Rcpp::export(rng = false)]]

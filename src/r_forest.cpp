@@ -59,15 +59,6 @@ ForestFitOptions as_fit_options(const Rcpp::List& settings, const Rcpp::List& ru
           field<bool>(run, "probabilities")};
 }
 
-std::vector<Span<std::uint8_t>> as_blocks(SEXP list) {
-  require_intact(TYPEOF(list) == VECSXP);
-  std::vector<Span<std::uint8_t>> blocks(Rf_xlength(list));
-  for (R_xlen_t index = 0; index < Rf_xlength(list); ++index) {
-    blocks[index] = as_bytes(VECTOR_ELT(list, index));
-  }
-  return blocks;
-}
-
 }  // namespace
 
 // One forest for the last column. See forest_predictions().

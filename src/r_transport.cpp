@@ -153,9 +153,11 @@ Rcpp::List core_pull(SEXP model, const Rcpp::List& table, SEXP start, const Rcpp
   } else {
     points.set_gaps(as_fills(start, data));
   }
-  const PullOptions options{field<int>(settings, "steps"), field<int>(settings, "batch_size"),
+  constexpr int most_steps = 1000;
+  constexpr int largest_batch = 1 << 20;
+  const PullOptions options{stored_count(settings, "steps", 0, most_steps),
+                            stored_count(settings, "batch_size", 1, largest_batch),
                             field<float>(settings, "cell_rate")};
-  require_intact(options.batch_size > 0 && options.batch_size <= 1 << 20);
   pull_to_anchors(stored, points, options, context);
   return wrap_fills(points.fills(data, field<bool>(run, "probabilities")));
 }

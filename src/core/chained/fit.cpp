@@ -46,7 +46,7 @@ ChainedFit fit_chained(const Table& table, std::vector<Equation> equations,
       model.equations.push_back(store(system.equations[place], fitted));
       context.advance();
     }
-    result.models[index] = write_chained(model);
+    result.models[index] = write_chained(std::move(model), table);
     if (options.draws) result.draws[index] = chain.fills();
   });
   return result;

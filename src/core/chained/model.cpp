@@ -1,39 +1,38 @@
 #include "core/chained/model.h"
 
 #include <algorithm>
-#include <cmath>
 
+#include "core/base/fields.h"
 #include "core/stats/chain.h"
 
 namespace infill {
 namespace {
 
-void require_value(const Column& column, double value) {
-  require_intact(std::isfinite(value));
-  require_intact(!column.categorical() || (value >= 0 && value <= column.levels - 1));
+void describe_summary(Record record, ColumnSummary& summary) {
+  record.value("typical", summary.typical);
+  record.value("lowest", summary.lowest);
+  record.value("highest", summary.highest);
+  record.array("examples", summary.examples);
 }
 
-ColumnSummary read_summary(ByteReader& reader, const Column& column) {
-  ColumnSummary summary;
-  summary.typical = reader.value<double>();
-  summary.lowest = reader.value<double>();
-  summary.highest = reader.value<double>();
-  summary.examples = read_vector<double>(reader);
+void check_summary(const ColumnSummary& summary, const Column& column) {
   require_intact(!summary.examples.empty() && summary.lowest <= summary.highest);
-  require_value(column, summary.typical);
-  for (const double value : summary.examples) require_value(column, value);
-  return summary;
+  if (!column.categorical()) return;
+  require_intact(is_below(summary.typical, column.levels));
+  require_below(summary.examples, column.levels);
 }
 
-StoredEquation read_equation(ByteReader& reader, const Table& table) {
-  StoredEquation equation;
-  equation.column = reader.value<int>();
-  equation.donors = reader.value<int>();
-  equation.aliases = read_vector<int>(reader);
-  require_intact(equation.column >= 0 && equation.column < table.width() && equation.donors > 0);
-  for (const int alias : equation.aliases) require_intact(alias >= 0 && alias < table.width());
-  equation.regression = read_regression(reader, table, equation.column);
-  return equation;
+void describe_chained(Record record, ChainedModel& model, const Table& table) {
+  record.list("columns", model.columns, describe_summary);
+  record.list("equations", model.equations, [&](Record own, StoredEquation& equation) {
+    own.value("column", equation.column);
+    own.value("donors", equation.donors);
+    own.array("aliases", equation.aliases);
+    require_intact(is_below(equation.column, table.width()) && equation.donors > 0);
+    require_below(equation.aliases, table.width());
+    describe_regression(own.record("regression"), equation.regression, table,
+                        table.columns[equation.column]);
+  });
 }
 
 }  // namespace
@@ -46,32 +45,18 @@ ColumnSummary summarise_column(const Column& column, const std::vector<int>& row
           thin_donors(sorted, most_examples).values};
 }
 
-Bytes write_chained(const ChainedModel& model) {
-  ByteWriter writer;
-  writer.value<std::uint64_t>(model.columns.size());
-  for (const ColumnSummary& summary : model.columns) {
-    writer.value(summary.typical);
-    writer.value(summary.lowest);
-    writer.value(summary.highest);
-    writer.array(summary.examples);
-  }
-  writer.value<std::uint64_t>(model.equations.size());
-  for (const StoredEquation& equation : model.equations) {
-    writer.value(equation.column);
-    writer.value(equation.donors);
-    writer.array(equation.aliases);
-    write_regression(equation.regression, writer);
-  }
-  return std::move(writer.bytes);
+Bytes write_chained(ChainedModel model, const Table& table) {
+  Archive archive;
+  describe_chained(archive.root(), model, table);
+  return archive.bytes();
 }
 
 ChainedModel read_chained(Span<std::uint8_t> stored, const Table& table) {
-  ByteReader reader(stored);
   ChainedModel model;
-  require_intact(reader.value<std::uint64_t>() == table.columns.size());
-  for (const Column& column : table.columns) model.columns.push_back(read_summary(reader, column));
-  for (auto left = reader.value<std::uint64_t>(); left > 0; --left) {
-    model.equations.push_back(read_equation(reader, table));
+  describe_chained(Archive(stored).root(), model, table);
+  require_intact(model.columns.size() == table.columns.size());
+  for (int column = 0; column < table.width(); ++column) {
+    check_summary(model.columns[column], table.columns[column]);
   }
   return model;
 }

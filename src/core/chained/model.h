@@ -29,7 +29,7 @@ struct ChainedModel {
 
 ColumnSummary summarise_column(const Column& column, const std::vector<int>& rows);
 
-Bytes write_chained(const ChainedModel& model);
+Bytes write_chained(ChainedModel model, const Table& table);
 // Checks that the model can be applied to a table with these columns.
 ChainedModel read_chained(Span<std::uint8_t> stored, const Table& table);
 

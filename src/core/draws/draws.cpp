@@ -70,7 +70,7 @@ Imputation run_chain(const Specification& specification, const NeighbourTable& n
     fit_column(specification.conditionals[column], parameters[column], state, random);
   }
   imputation.fills = state.chain().fills();
-  imputation.parameters = write_parameters(specification, parameters);
+  imputation.parameters = write_parameters(std::move(parameters), specification, state.table());
   return imputation;
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
 #include <vector>
 
 #include "core/draws/support.h"
@@ -10,7 +9,7 @@
 namespace infill {
 
 // In the order of `scale_names` in R/sampler-describe.R.
-enum class Link : std::int64_t { identity, log, root, logit, asinh };
+enum class Link { identity, log, root, logit, asinh };
 
 // Keeps the links finite at and beyond the ends of their domains.
 constexpr double least_argument = 1e-15;

@@ -8,11 +8,11 @@
 // The readers check that what they read can be applied to a table with these columns.
 namespace infill {
 
-Bytes write_specification(const Specification& specification);
+Bytes write_specification(Specification specification, const Table& table);
 Specification read_specification(Span<std::uint8_t> stored, const Table& table);
 
-Bytes write_parameters(const Specification& specification,
-                       const std::vector<ColumnModel>& parameters);
+Bytes write_parameters(std::vector<ColumnModel> parameters, const Specification& specification,
+                       const Table& table);
 std::vector<ColumnModel> read_parameters(Span<std::uint8_t> stored,
                                          const Specification& specification, const Table& table);
 

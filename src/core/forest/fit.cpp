@@ -74,7 +74,7 @@ class NewSteps : public Imputer {
     ForestStep step = training_.head.rules.draws_from_leaves(column_)
                           ? grow_for_draws(chain, column, random)
                           : grow(random);
-    training_.fit.model.push_back(write_step(step));
+    training_.fit.model.push_back(write_step(step, training_.head, chain.data(), column));
     training_.state.apply(step, column, sweep_++, training_.context);
     training_.context.advance();
   }

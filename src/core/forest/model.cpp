@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <memory>
-#include <utility>
 
-#include "core/base/bytes.h"
+#include "core/base/fields.h"
 #include "core/base/row_blocks.h"
 #include "core/tree/storage.h"
 
@@ -13,46 +12,79 @@ namespace {
 
 using Blocks = std::vector<Span<std::uint8_t>>;
 
-std::vector<int> read_columns(ByteReader& reader, int width) {
-  const Span<int> columns = reader.array<int>();
-  for (const int column : columns) require_intact(column >= 0 && column < width);
-  return {columns.begin(), columns.end()};
+void describe_head(Record record, ForestHead& head, const Table& table) {
+  record.value("sweeps", head.rules.sweeps);
+  record.value("unchained", head.rules.unchained);
+  record.value("burn_in", head.rules.burn_in);
+  record.value("donors", head.rules.donors);
+  record.value("draws", head.rules.draws);
+  record.value("noise", head.rules.noise);
+  record.value("seed", head.seed);
+  record.array("visits", head.visits);
+  const std::size_t width = table.columns.size();
+  head.starts.resize(width);
+  head.binnings.resize(width);
+  head.predictors.resize(width);
+  const Record own = record.records("columns", width);
+  for (std::size_t index = 0; index < width; ++index) {
+    const Column& column = table.columns[index];
+    int levels = column.levels;
+    own.value("levels", levels);
+    own.value("start", head.starts[index]);
+    describe_binning(own.record("binning"), head.binnings[index], column);
+    own.array("predictors", head.predictors[index]);
+    require_intact(levels == column.levels &&
+                   (levels == 0 || is_below(head.starts[index], levels)));
+    require_below(head.predictors[index], width);
+  }
 }
 
 ForestHead read_head(const Blocks& model, const Table& table) {
-  require_intact(!model.empty());
-  ByteReader reader(model[0]);
-  ForestHead head{reader.value<ForestRules>(), reader.value<std::uint64_t>(), {}, {}, {}, {}};
-  head.visits = read_columns(reader, table.width());
+  require_intact(!model.empty() && table.width() > 0);
+  ForestHead head{};
+  describe_head(Archive(model[0]).root(), head, table);
+  const ForestRules& rules = head.rules;
+  require_below(head.visits, table.width());
   require_intact(head.visits.size() == table.columns.size() &&
-                 model.size() == 1 + head.visits.size() * head.rules.sweeps);
-  for (const Column& column : table.columns) {
-    require_intact(reader.value<int>() == column.levels);
-    const double start = head.starts.emplace_back(reader.value<double>());
-    require_intact(!column.categorical() || (start >= 0 && start < column.levels));
-    head.binnings.push_back(read_binning(reader, column));
-    head.predictors.push_back(read_columns(reader, table.width()));
-  }
+                 model.size() == 1 + head.visits.size() * rules.sweeps);
+  require_intact(is_below(rules.burn_in, rules.sweeps) && rules.unchained >= 0 &&
+                 rules.unchained <= rules.sweeps);
   return head;
 }
 
-ForestStep read_step(ByteReader reader, const ForestHead& head, const Table& table, int column) {
-  const int classes = table.columns[column].levels;
+void describe_step(Record record, ForestStep& step, const ForestHead& head, const Table& table,
+                   int column) {
+  describe_forest(record, step.forest, head.binnings);
+  if (table.columns[column].categorical()) return;
+  const bool draws = head.rules.draws != 0;
+  record.table("donors", step.donors, [&](Record own, Donor& donor) {
+    own.value("prediction", donor.prediction);
+    own.value("value", donor.value);
+    if (draws) own.value("weight", donor.weight);
+  });
+  require_intact(!step.donors.empty());
+  if (!draws) return;
+  record.optional("trend", step.trend, [&](Record own, Regression& trend) {
+    describe_regression(own, trend, table, table.columns[column]);
+  });
+  record.array("first_donor", step.first_donor);
+}
+
+ForestStep read_step(Span<std::uint8_t> block, const ForestHead& head, const Table& table,
+                     int column) {
   ForestStep step;
-  step.forest = read_forest(reader, classes, head.predictors[column], head.binnings);
-  const Span<Donor> donors = reader.array<Donor>();
-  require_intact(classes > 0 || donors.size > 0);
-  step.donors.assign(donors.begin(), donors.end());
-  if (!head.rules.draws_from_leaves(table.columns[column])) return step;
-  step.trend = read_regression(reader, table, column);
+  step.forest.classes = table.columns[column].levels;
+  step.forest.columns = head.predictors[column];
+  describe_step(Archive(block).root(), step, head, table, column);
+  if (!step.trend) return step;
   const std::vector<Node>& nodes = step.forest.trees[0].nodes;
-  const Span<int> first = reader.array<int>(nodes.size() + 1);
-  require_intact(first[0] == 0 && static_cast<std::size_t>(first[nodes.size()]) == donors.size);
+  const std::vector<int>& first = step.first_donor;
+  require_intact(first.size() == nodes.size() + 1 && first.front() == 0 &&
+                 static_cast<std::size_t>(first.back()) == step.donors.size());
   for (std::size_t node = 0; node < nodes.size(); ++node) {
     require_intact(nodes[node].is_leaf() ? first[node] < first[node + 1]
                                          : first[node] == first[node + 1]);
   }
-  step.first_donor.assign(first.begin(), first.end());
   return step;
 }
 
@@ -65,7 +97,7 @@ class StoredSteps : public Imputer {
 
   void impute(Chain& chain, int column, Random& /*random*/) override {
     const auto block = model_[1 + sweep_ * head_.visits.size() + visit_];
-    ForestStep step = read_step(ByteReader(block), head_, chain.data(), column);
+    ForestStep step = read_step(block, head_, chain.data(), column);
     state_.apply(step, column, sweep_++, context_);
   }
 
@@ -104,29 +136,16 @@ int block_rows(const Table& data) {
 
 }  // namespace
 
-Bytes write_head(const ForestHead& head, const Table& table) {
-  ByteWriter writer;
-  writer.value(head.rules);
-  writer.value(head.seed);
-  writer.array(head.visits);
-  for (int column = 0; column < table.width(); ++column) {
-    writer.value(table.columns[column].levels);
-    writer.value(head.starts[column]);
-    write_binning(writer, head.binnings[column]);
-    writer.array(head.predictors[column]);
-  }
-  return std::move(writer.bytes);
+Bytes write_head(ForestHead head, const Table& table) {
+  Archive archive;
+  describe_head(archive.root(), head, table);
+  return archive.bytes();
 }
 
-Bytes write_step(const ForestStep& step) {
-  ByteWriter writer;
-  write_forest(writer, step.forest);
-  writer.array(step.donors);
-  if (step.trend) {
-    write_regression(*step.trend, writer);
-    writer.array(step.first_donor);
-  }
-  return std::move(writer.bytes);
+Bytes write_step(ForestStep& step, const ForestHead& head, const Table& table, int column) {
+  Archive archive;
+  describe_step(archive.root(), step, head, table, column);
+  return archive.bytes();
 }
 
 Fills fill_with_forests(const Blocks& model, const Table& data, bool probabilities,

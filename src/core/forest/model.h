@@ -20,8 +20,8 @@ struct ForestHead {
 };
 
 // The blocks of a model: the head, then the steps, sweep after sweep.
-Bytes write_head(const ForestHead& head, const Table& table);
-Bytes write_step(const ForestStep& step);
+Bytes write_head(ForestHead head, const Table& table);
+Bytes write_step(ForestStep& step, const ForestHead& head, const Table& table, int column);
 
 // Fills the gaps of any rows, in blocks. `random` serves draws only.
 Fills fill_with_forests(const std::vector<Span<std::uint8_t>>& model, const Table& data,

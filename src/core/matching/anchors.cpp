@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "core/base/fields.h"
 #include "core/base/indices.h"
 #include "core/matching/cell_optimiser.h"
 #include "core/transport/batch_loss.h"
@@ -23,10 +24,19 @@ void for_each_block(int total, Context& context, const Work& work) {
   });
 }
 
-Flow read_flow(ByteReader& reader, int features) {
-  const auto shape = reader.value<FlowShape>();
-  const Span<float> parameters = reader.array<float>();
+void describe_shape(Record record, FlowShape& shape) {
+  record.value("features", shape.features);
+  record.value("blocks", shape.blocks);
+  record.value("hidden", shape.hidden);
+}
+
+Flow read_flow(Record record, int features) {
+  FlowShape shape;
+  describe_shape(record, shape);
+  const Span<float> parameters = record.read<float>("parameters");
   require_intact(shape.features == features && shape.blocks >= 0 && shape.hidden > 0);
+  // With no block there is no hidden layer, and no parameter vouches for its size.
+  if (shape.blocks == 0) shape.hidden = 1;
   require_intact(2.0 * shape.blocks * shape.hidden * (2.0 * shape.hidden + features) <=
                  parameters.size);
   Flow flow(shape, Random(0));
@@ -45,22 +55,21 @@ Bytes store_matching(const Flow& flow, const Points& points, int most, Random ra
   std::vector<float> anchors;
   for (const int row : rows)
     anchors.insert(anchors.end(), points.point(row), points.point(row + 1));
-  ByteWriter writer;
-  writer.value(flow.shape);
-  writer.array(flow.parameters);
-  writer.array(anchors);
-  return std::move(writer.bytes);
+  Archive archive;
+  FlowShape shape = flow.shape;
+  describe_shape(archive.root(), shape);
+  archive.root().write("parameters", flow.parameters);
+  archive.root().write("anchors", anchors);
+  return archive.bytes();
 }
 
 StoredMatching::StoredMatching(Span<std::uint8_t> bytes, int features)
-    : StoredMatching(ByteReader(bytes), features) {}
+    : StoredMatching(Archive(bytes).root(), features) {}
 
-StoredMatching::StoredMatching(ByteReader reader, int features)
-    : flow(read_flow(reader, features)) {
-  const Span<float> values = reader.array<float>();
+StoredMatching::StoredMatching(Record record, int features) : flow(read_flow(record, features)) {
+  const Span<float> values = record.read<float>("anchors");
   require_intact(features > 0 && values.size > 0 && values.size % features == 0);
-  require_intact(
-      std::all_of(values.begin(), values.end(), [](float value) { return std::isfinite(value); }));
+  require_finite(values);
   anchors = Matrix(features, static_cast<int>(values.size / features));
   const float* value = values.data;
   for (int anchor = 0; anchor < anchors.columns; ++anchor) {

@@ -20,7 +20,7 @@ struct StoredMatching {
   Matrix anchors;  // a column for each
 
  private:
-  StoredMatching(ByteReader reader, int features);
+  StoredMatching(Record record, int features);
 };
 
 // Maps every column in place.

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <stdexcept>
 
+#include "core/base/fields.h"
 #include "core/base/indices.h"
 
 namespace infill {
@@ -67,6 +68,18 @@ void lay_out(MixtureEncoding& encoding) {
   }
 }
 
+void describe_column(Record record, EncodedColumn& column) {
+  const Record warp = record.record("warp");
+  warp.value("centre", column.warp.centre);
+  warp.value("spread", column.warp.spread);
+  warp.value("shift", column.warp.shift);
+  warp.value("scale", column.warp.scale);
+  record.value("smallest", column.smallest);
+  record.value("largest", column.largest);
+  record.value("levels", column.levels);
+  record.value("features", column.features);
+}
+
 }  // namespace
 
 MixtureEncoding make_encoding(const Table& table, const EncodingOptions& options) {
@@ -90,28 +103,23 @@ MixtureEncoding make_encoding(const Table& table, const EncodingOptions& options
   return encoding;
 }
 
-void write_encoding(const MixtureEncoding& encoding, ByteWriter& writer) {
-  writer.array(encoding.columns);
-  writer.array(encoding.frequencies);
-}
-
-MixtureEncoding read_encoding(ByteReader& reader, const Table& table) {
-  MixtureEncoding encoding;
-  const Span<EncodedColumn> columns = reader.array<EncodedColumn>(table.columns.size());
-  encoding.columns.assign(columns.begin(), columns.end());
+void describe_encoding(Record record, MixtureEncoding& encoding, const Table& table) {
+  record.table("columns", encoding.columns, describe_column);
+  record.array("frequencies", encoding.frequencies);
+  if (!record.reading()) return;
+  require_intact(encoding.columns.size() == table.columns.size());
   std::size_t levels = 0;
   for (int index = 0; index < table.width(); ++index) {
-    const EncodedColumn& column = columns[index];
+    const EncodedColumn& column = encoding.columns[index];
     require_intact(column.levels == table.columns[index].levels);
     require_intact(column.levels > 0 ? column.features >= 0 && column.features < column.levels
                                      : column.features == 1);
     levels += column.levels;
   }
-  const Span<float> frequencies = reader.array<float>(levels);
-  for (const float frequency : frequencies) require_intact(frequency > 0 && frequency <= 1);
-  encoding.frequencies.assign(frequencies.begin(), frequencies.end());
+  require_intact(encoding.frequencies.size() == levels);
+  for (const float frequency : encoding.frequencies)
+    require_intact(frequency > 0 && frequency <= 1);
   lay_out(encoding);
-  return encoding;
 }
 
 Rows::Rows(const MixtureEncoding& encoding, int count)

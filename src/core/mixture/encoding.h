@@ -52,8 +52,8 @@ struct MixtureEncoding {
 };
 
 MixtureEncoding make_encoding(const Table& table, const EncodingOptions& options);
-void write_encoding(const MixtureEncoding& encoding, ByteWriter& writer);
-MixtureEncoding read_encoding(ByteReader& reader, const Table& table);
+// Reading checks that the encoding is for a table with these columns.
+void describe_encoding(Record record, MixtureEncoding& encoding, const Table& table);
 
 // One row as the kernels read it.
 struct Row {

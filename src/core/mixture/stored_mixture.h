@@ -14,6 +14,6 @@ struct StoredMixture {
   Mixture mixture;
 };
 
-Bytes store_mixture(const MixtureEncoding& encoding, const Mixture& mixture);
+Bytes store_mixture(MixtureEncoding encoding, Mixture mixture);
 
 }  // namespace infill

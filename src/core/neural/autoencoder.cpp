@@ -5,7 +5,6 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "core/base/bytes.h"
 #include "core/neural/autoencoder_network.h"
 #include "core/nn/optimiser.h"
 
@@ -152,16 +151,15 @@ AutoencoderFit fit_autoencoder(const Table& table, const AutoencoderOptions& opt
     members[member] = trainer.train(member, checks[member]);
   });
   AutoencoderFit fit;
-  ByteWriter writer;
-  writer.array(shape.levels);
-  writer.array(shape.widths);
-  writer.array(shape.knots);
-  writer.value<std::uint64_t>(members.size());
+  StoredAutoencoder stored{shape, {}};
   for (int member = 0; member < options.members; ++member) {
-    for (const Best& best : members[member]) writer.array(best.parameters);
+    const auto view = [](const Best& best) {
+      return Span<float>{best.parameters.data(), best.parameters.size()};
+    };
+    stored.members.push_back({view(members[member][0]), view(members[member][1])});
     fit.checks.insert(fit.checks.end(), checks[member].begin(), checks[member].end());
   }
-  fit.model = std::move(writer.bytes);
+  fit.model = write_autoencoder(stored);
   return fit;
 }
 

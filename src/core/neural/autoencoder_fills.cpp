@@ -3,7 +3,7 @@
 #include <memory>
 #include <utility>
 
-#include "core/base/bytes.h"
+#include "core/base/fields.h"
 #include "core/neural/autoencoder.h"
 #include "core/neural/autoencoder_network.h"
 #include "core/nn/operations.h"
@@ -13,19 +13,27 @@ namespace {
 
 constexpr int fill_batch_size = 128;
 
+void describe_autoencoder(Record record, StoredAutoencoder& stored) {
+  record.array("levels", stored.shape.levels);
+  record.array("widths", stored.shape.widths);
+  record.array("knots", stored.shape.knots);
+  record.list("members", stored.members, [](Record own, std::array<Span<float>, 2>& member) {
+    own.array("for_numbers", member[0]);
+    own.array("for_categories", member[1]);
+  });
+}
+
 // The mean outputs of all members for the missing cells of each column, cell after cell.
 class Guesser {
  public:
   Guesser(Span<std::uint8_t> model, const Table& table, Context& context)
       : table_(table), context_(context), nets_(context.threads()) {
-    ByteReader reader(model);
-    shape_ = {read_vector<int>(reader), read_vector<int>(reader), read_vector<float>(reader)};
-    require_intact(shape_.levels.size() == table.columns.size());
-    for (auto left = reader.value<std::uint64_t>(); left > 0; --left) {
-      members_.push_back({reader.array<float>(), reader.array<float>()});
-    }
+    describe_autoencoder(Archive(model).root(), stored_);
+    const AutoencoderShape& shape = stored_.shape;
+    require_intact(shape.levels.size() == table.columns.size() && !stored_.members.empty() &&
+                   shape.knots.size() == shape.levels.size() * (AutoencoderShape::ramps + 1));
     for (int column = 0; column < table.width(); ++column) {
-      require_intact(shape_.levels[column] == table.columns[column].levels);
+      require_intact(shape.levels[column] == table.columns[column].levels);
       gaps_.push_back(table.missing_rows(column));
       means.emplace_back(gaps_.back().size() * std::max(table.columns[column].levels, 1));
     }
@@ -43,7 +51,7 @@ class Guesser {
     if (!needed) return;
     const auto count = static_cast<int>(rows_.size());
     const int batches = (count + fill_batch_size - 1) / fill_batch_size;
-    for (const auto& member : members_) {
+    for (const auto& member : stored_.members) {
       std::vector<std::uint8_t> loaded(nets_.size());
       context_.parallel_for(batches, [&](int batch, int worker) {
         if (std::exchange(loaded[worker], 1) == 0) load(member[categorical ? 1 : 0], worker);
@@ -61,7 +69,9 @@ class Guesser {
     Random unused(0);
     std::unique_ptr<AutoencoderNetwork>& net = nets_[worker];
     const int size = std::min(fill_batch_size, static_cast<int>(rows_.size()));
-    if (!net) net = std::make_unique<AutoencoderNetwork>(shape_, size, unused, context_);
+    require_intact(
+        can_hold_layers(member.size, table_.width(), stored_.shape.widths, table_.width()));
+    if (!net) net = std::make_unique<AutoencoderNetwork>(stored_.shape, size, unused, context_);
     require_intact(member.size == net->network.parameters.size());
     std::copy(member.begin(), member.end(), net->network.parameters.begin());
   }
@@ -86,7 +96,7 @@ class Guesser {
       for (int member = 0; member < count; ++member) {
         if (!is_missing(table_.at(rows[member], column))) continue;
         for (int row = 0; row < outputs.rows; ++row) {
-          *mean++ += outputs.at(row, member) / static_cast<float>(members_.size());
+          *mean++ += outputs.at(row, member) / static_cast<float>(stored_.members.size());
         }
       }
     }
@@ -94,14 +104,19 @@ class Guesser {
 
   const Table& table_;
   Context& context_;
-  AutoencoderShape shape_;
-  std::vector<std::array<Span<float>, 2>> members_;
+  StoredAutoencoder stored_;
   std::vector<std::unique_ptr<AutoencoderNetwork>> nets_;
   std::vector<std::vector<int>> gaps_;
   std::vector<int> rows_;  // those with a gap
 };
 
 }  // namespace
+
+Bytes write_autoencoder(StoredAutoencoder stored) {
+  Archive archive;
+  describe_autoencoder(archive.root(), stored);
+  return archive.bytes();
+}
 
 Fills autoencoder_fills(Span<std::uint8_t> model, const Table& table, bool with_probabilities,
                         Context& context) {

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
+#include "core/base/bytes.h"
 #include "core/base/table.h"
 #include "core/nn/network.h"
 
@@ -23,6 +25,14 @@ struct AutoencoderShape {
 };
 
 AutoencoderShape autoencoder_shape(const Table& table, const std::vector<int>& widths);
+
+struct StoredAutoencoder {
+  AutoencoderShape shape;
+  // Each member's best parameters for numbers, then for categories.
+  std::vector<std::array<Span<float>, 2>> members;
+};
+
+Bytes write_autoencoder(StoredAutoencoder stored);
 
 // ReLU layers between a row's visible cells and a guess at every cell. A number comes in with its
 // ramps and a flag that says it is there, and a category as a one-hot block; a hidden cell is all

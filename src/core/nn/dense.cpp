@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace infill {
 
@@ -20,6 +21,17 @@ Dense add_dense(Parameters& parameters, int inputs, int outputs, Random& random)
     parameters[layer.offset + index] = static_cast<float>(limit * (2 * random.uniform() - 1));
   }
   return layer;
+}
+
+bool can_hold_layers(std::size_t parameters, int inputs, const std::vector<int>& widths,
+                     int outputs) {
+  if (inputs < 1 || widths.empty()) return false;
+  double weights = 0;
+  for (const int width : widths) {
+    if (width < 1) return false;
+    weights += static_cast<double>(std::exchange(inputs, width)) * width;
+  }
+  return weights + static_cast<double>(inputs) * outputs <= static_cast<double>(parameters);
 }
 
 }  // namespace infill

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <vector>
 
 #include "core/base/aligned.h"
 #include "core/base/matrix.h"
@@ -48,5 +49,10 @@ struct Dense {
 
 // Appends a layer whose weights and biases are uniform within ±1 / sqrt(inputs).
 Dense add_dense(Parameters& parameters, int inputs, int outputs, Random& random);
+
+// Whether `parameters` are enough for a stack of layers with these sizes. A stored network is
+// built only if they are, so that a damaged width cannot claim all memory.
+bool can_hold_layers(std::size_t parameters, int inputs, const std::vector<int>& widths,
+                     int outputs);
 
 }  // namespace infill

@@ -2,27 +2,35 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
+#include <utility>
+
+#include "core/base/fields.h"
 
 namespace infill {
 namespace {
 
-template <typename Item>
-std::vector<Item> read_finite(ByteReader& reader) {
-  const Span<Item> items = reader.array<Item>();
-  for (const Item item : items) require_intact(std::isfinite(item));
-  return {items.begin(), items.end()};
+void describe_term(Record record, Term& term) {
+  record.value("column", term.column);
+  record.value("levels", term.levels);
+  record.value("centre", term.centre);
+  record.value("factor", term.factor);
 }
 
-Layout read_layout(ByteReader& reader, const Table& table) {
-  const Span<Term> terms = reader.array<Term>();
-  require_intact(terms.size <= table.columns.size());
-  for (const Term& term : terms) {
-    require_intact(term.column >= 0 && term.column < table.width());
-    require_intact(term.levels == table.columns[term.column].levels);
-    require_intact(std::isfinite(term.centre) && std::isfinite(term.factor));
-  }
-  return Layout({terms.begin(), terms.end()});
+void check_estimates(const Regression& model, int levels) {
+  const bool linear = model.family == Family::linear;
+  require_intact(linear == (levels == 0) && linear == model.classes.empty());
+  require_intact(std::isfinite(model.deviation) && model.deviation >= 0);
+  require_intact(model.coefficients.size() ==
+                 static_cast<std::size_t>(model.layout.width) * model.outputs());
+  require_intact(std::isfinite(model.donors.origin) &&
+                 model.donors.scores.size() == model.donors.values.size());
+  require_intact(model.family != Family::ordinal ||
+                 model.thresholds.size() + 1 == model.classes.size());
+  require_finite(model.coefficients);
+  require_finite(model.donors.values);
+  require_ascending(model.donors.scores);
+  require_ascending(model.thresholds);
+  require_below(model.classes, levels);
 }
 
 }  // namespace
@@ -47,53 +55,37 @@ void Regression::probabilities(const double* scores, double* result) const {
   for (int index = 0; index < count; ++index) result[index] /= total;
 }
 
-void write_regression(const Regression& model, ByteWriter& writer) {
-  writer.value(static_cast<std::int32_t>(model.family));
-  writer.array(model.layout.terms);
-  write_estimates(model, writer);
+void describe_regression(Record record, Regression& model, const Table& table,
+                         const Column& response) {
+  record.value("family", model.family);
+  record.table("terms", model.layout.terms, describe_term);
+  if (record.reading()) {
+    require_intact(model.family >= Family::linear && model.family <= Family::multinomial &&
+                   model.layout.term_count() <= table.width());
+    for (const Term& term : model.layout.terms) {
+      require_intact(term.column >= 0 && term.column < table.width() &&
+                     term.levels == table.columns[term.column].levels);
+      require_intact(std::isfinite(term.centre) && std::isfinite(term.factor));
+    }
+    model.layout = Layout(std::move(model.layout.terms));
+  }
+  describe_estimates(record, model, response);
 }
 
-void write_estimates(const Regression& model, ByteWriter& writer) {
-  writer.array(model.coefficients);
-  writer.value(model.deviation);
-  writer.value(model.donors.origin);
-  writer.array(model.donors.scores);
-  writer.array(model.donors.values);
-  writer.array(model.classes);
-  writer.array(model.thresholds);
-}
-
-Regression read_regression(ByteReader& reader, const Table& table, int column) {
-  const auto family = reader.value<std::int32_t>();
-  require_intact(family >= 0 && family <= static_cast<std::int32_t>(Family::multinomial));
-  Regression model;
-  model.family = static_cast<Family>(family);
-  model.layout = read_layout(reader, table);
-  read_estimates(reader, table.columns[column].levels, model);
-  return model;
-}
-
-void read_estimates(ByteReader& reader, int levels, Regression& model) {
-  model.coefficients = read_finite<double>(reader);
-  model.deviation = reader.value<double>();
-  model.donors.origin = reader.value<double>();
-  model.donors.scores = read_finite<float>(reader);
-  model.donors.values = read_finite<double>(reader);
-  model.classes = read_finite<int>(reader);
-  model.thresholds = read_finite<double>(reader);
-
-  const bool linear = model.family == Family::linear;
-  require_intact(linear == (levels == 0) && linear == model.classes.empty());
-  require_intact(std::isfinite(model.deviation) && model.deviation >= 0);
-  require_intact(std::isfinite(model.donors.origin));
-  require_intact(model.coefficients.size() ==
-                 static_cast<std::size_t>(model.layout.width) * model.outputs());
-  require_intact(model.donors.scores.size() == model.donors.values.size());
-  require_intact(std::is_sorted(model.donors.scores.begin(), model.donors.scores.end()));
-  require_intact(std::is_sorted(model.thresholds.begin(), model.thresholds.end()));
-  require_intact(model.family != Family::ordinal ||
-                 model.thresholds.size() + 1 == model.classes.size());
-  for (const int level : model.classes) require_intact(level >= 0 && level < levels);
+void describe_estimates(Record record, Regression& model, const Column& response) {
+  record.array("coefficients", model.coefficients);
+  if (model.family == Family::linear) {
+    record.value("deviation", model.deviation);
+  } else {
+    record.array("classes", model.classes);
+    record.array("thresholds", model.thresholds);
+  }
+  record.array("donor_values", model.donors.values);
+  if (!model.donors.values.empty()) {
+    record.value("donor_origin", model.donors.origin);
+    record.array("donor_scores", model.donors.scores);
+  }
+  if (record.reading()) check_estimates(model, response.levels);
 }
 
 }  // namespace infill

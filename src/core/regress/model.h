@@ -33,12 +33,10 @@ struct Regression {
   void probabilities(const double* scores, double* result) const;
 };
 
-void write_regression(const Regression& model, ByteWriter& writer);
-// Checks that the model can be applied to `column` of a table with these columns.
-Regression read_regression(ByteReader& reader, const Table& table, int column);
-
-// The same, for all but the family and the layout. The response has `levels`.
-void write_estimates(const Regression& model, ByteWriter& writer);
-void read_estimates(ByteReader& reader, int levels, Regression& model);
+// Reading checks that the model can be applied to a `response` in a table with these columns.
+void describe_regression(Record record, Regression& model, const Table& table,
+                         const Column& response);
+// The same, for all but the family and the layout.
+void describe_estimates(Record record, Regression& model, const Column& response);
 
 }  // namespace infill

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/base/chunked_fills.h"
+#include "core/base/fields.h"
 
 namespace infill {
 namespace {
@@ -20,11 +21,12 @@ struct ColumnIndex {
 
 struct DuplicateIndex {
   DuplicateIndex(Span<std::uint8_t> bytes, std::size_t width) : columns(width) {
-    ByteReader reader(bytes);
-    cells = reader.array<double>();
+    Archive archive(bytes);
+    cells = archive.root().read<double>("cells");
+    const Record record = archive.root().record("columns");
     for (ColumnIndex& column : columns) {
-      column.sorted = reader.array<double>();
-      column.rows = reader.array<int>(column.sorted.size);
+      column = {record.read<double>("sorted"), record.read<int>("rows")};
+      require_intact(column.rows.size == column.sorted.size);
     }
   }
 
@@ -130,8 +132,9 @@ Bytes index_duplicates(const Table& reference) {
   for (int row = 0; row < reference.rows; ++row) {
     for (const Column& column : reference.columns) values.push_back(column.values[row]);
   }
-  ByteWriter writer;
-  writer.array(values);
+  Archive archive;
+  archive.root().write("cells", values);
+  const Record record = archive.root().record("columns");
   for (int column = 0; column < reference.width(); ++column) {
     const double* own = reference.columns[column].values;
     std::vector<int> rows = reference.observed_rows(column);
@@ -139,10 +142,10 @@ Bytes index_duplicates(const Table& reference) {
                      [&](int one, int two) { return own[one] < own[two]; });
     values.clear();
     for (const int row : rows) values.push_back(own[row]);
-    writer.array(values);
-    writer.array(rows);
+    record.write("sorted", values);
+    record.write("rows", rows);
   }
-  return writer.bytes;
+  return archive.bytes();
 }
 
 DuplicateVotes ask_duplicates(Span<std::uint8_t> index, const Table& table, Context& context) {

@@ -13,8 +13,6 @@ struct Warp {
   double spread = 0;
   double shift = 0;
   double scale = 1;
-  // Unused, but part of the bytes of a stored encoding.
-  double reserved[3] = {};
 
   double forward(double value) const;
 };

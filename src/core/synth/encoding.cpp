@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/base/bytes.h"
 #include "core/nn/activation.h"
 #include "core/nn/operations.h"
 
@@ -91,33 +90,6 @@ void Encoding::decode(MatrixView outputs, double* cells, std::ptrdiff_t stride) 
       cells[column * stride + member] = columns[column].decode(outputs, member);
     }
   }
-}
-
-void Encoding::write(ByteWriter& writer) const {
-  writer.value<std::uint64_t>(columns.size());
-  for (const ColumnCode& code : columns) {
-    writer.value<int>(code.categorical ? 1 : 0);
-    writer.array(code.points);
-    writer.array(code.modes);
-    writer.array(code.counts);
-    writer.array(code.quantiles);
-    writer.array(code.value_quantiles);
-  }
-}
-
-Encoding Encoding::read(ByteReader& reader) {
-  std::vector<ColumnCode> codes;
-  for (auto left = reader.value<std::uint64_t>(); left > 0; --left) {
-    ColumnCode code{reader.value<int>() != 0,    read_vector<double>(reader),
-                    read_vector<Mode>(reader),   read_vector<double>(reader),
-                    read_vector<double>(reader), read_vector<double>(reader)};
-    require_intact(code.choices() > 0 &&
-                   code.counts.size() == code.points.size() + code.modes.size());
-    require_intact(code.quantiles.empty() == code.value_quantiles.empty());
-    codes.push_back(std::move(code));
-  }
-  require_intact(!codes.empty());
-  return Encoding(std::move(codes));
 }
 
 std::vector<double> spaced_quantiles(const std::vector<double>& sorted, std::size_t count) {

@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "core/base/bytes.h"
 #include "core/base/context.h"
 #include "core/base/matrix.h"
 #include "core/base/random.h"
@@ -66,9 +65,6 @@ struct Encoding {
 
   // Writes a column's cells side by side, and the next column's `stride` places further on.
   void decode(MatrixView outputs, double* cells, std::ptrdiff_t stride) const;
-
-  void write(ByteWriter& writer) const;
-  static Encoding read(ByteReader& reader);
 };
 
 // A table's encoding with its rows, of which only the features in use are kept.

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
-#include "core/base/bytes.h"
+#include "core/base/fields.h"
 #include "core/synth/sampler.h"
 
 namespace infill {
@@ -66,30 +67,55 @@ int draw_by_rejection(const Synthesizer& synthesizer, const std::vector<Requirem
       std::count_if(best.begin(), best.end(), [](const Candidate& row) { return row.miss == 0; }));
 }
 
+void describe_code(Record record, ColumnCode& code) {
+  record.value("categorical", code.categorical);
+  record.array("points", code.points);
+  record.table("modes", code.modes, [](Record own, Mode& mode) {
+    own.value("mean", mode.mean);
+    own.value("deviation", mode.deviation);
+  });
+  record.array("counts", code.counts);
+  record.array("quantiles", code.quantiles);
+  record.array("value_quantiles", code.value_quantiles);
+  if (!record.reading()) return;
+  require_intact(code.choices() > 0 &&
+                 code.counts.size() == code.points.size() + code.modes.size());
+  require_intact(code.quantiles.empty() == code.value_quantiles.empty() &&
+                 (!code.categorical || code.modes.empty()));
+  require_ascending(code.value_quantiles);
+}
+
+void describe_synthesizer(Record record, Synthesizer& synthesizer) {
+  record.list("columns", synthesizer.encoding.columns, describe_code);
+  record.value("recurrent", synthesizer.shape.recurrent);
+  record.value("noise_size", synthesizer.shape.noise_size);
+  record.array("widths", synthesizer.shape.widths);
+  record.value("draws_choices", synthesizer.shape.draws_choices);
+  if (record.has("blur")) record.value("blur", synthesizer.blur);
+  if (record.has("blurs_choices")) record.value("blurs_choices", synthesizer.blurs_choices);
+  record.array("parameters", synthesizer.parameters);
+}
+
 }  // namespace
 
 Bytes Synthesizer::to_bytes() const {
-  ByteWriter content;
-  encoding.write(content);
-  content.value<int>(shape.recurrent ? 1 : 0);
-  content.value(shape.noise_size);
-  content.array(shape.widths);
-  content.value<int>(shape.draws_choices ? 1 : 0);
-  content.array(parameters);
-  content.value(blur);
-  content.value<int>(blurs_choices ? 1 : 0);
-  return std::move(content.bytes);
+  Synthesizer copy = *this;
+  Archive archive;
+  describe_synthesizer(archive.root(), copy);
+  return archive.bytes();
 }
 
 Synthesizer Synthesizer::from_bytes(Span<std::uint8_t> bytes) {
-  ByteReader reader(bytes);
-  Synthesizer result{Encoding::read(reader), {}, {}};
-  result.shape = {reader.value<int>() != 0, reader.value<int>(), read_vector<int>(reader),
-                  reader.value<int>() != 0};
-  const Span<float> parameters = reader.array<float>();
-  result.parameters.assign(parameters.begin(), parameters.end());
-  result.blur = reader.value<float>();
-  result.blurs_choices = reader.value<int>() != 0;
+  Synthesizer result;
+  describe_synthesizer(Archive(bytes).root(), result);
+  result.encoding = Encoding(std::move(result.encoding.columns));
+  const GeneratorShape& shape = result.shape;
+  std::vector<int> widths = shape.widths;
+  require_intact(result.encoding.features > 0 && !widths.empty());
+  // An LSTM's state also feeds itself.
+  if (shape.recurrent) widths.insert(widths.begin(), shape.widths.front());
+  require_intact(can_hold_layers(result.parameters.size(), shape.noise_size, widths,
+                                 result.encoding.features));
   return result;
 }
 

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/base/bytes.h"
 #include "core/synth/gan.h"
 
 namespace infill {

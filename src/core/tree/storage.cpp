@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "core/base/fields.h"
+
 namespace infill {
 namespace {
 
@@ -19,30 +21,38 @@ std::vector<Item> gather(const Tree& tree, bool leaves, const ByNode& by_node) {
   return items;
 }
 
-void write_tree(ByteWriter& writer, const Tree& tree, int classes) {
+void write_tree(Record record, const Tree& tree, int classes) {
   std::vector<Bin> cuts(tree.nodes.size());
   std::transform(tree.nodes.begin(), tree.nodes.end(), cuts.begin(),
                  [](const Node& node) { return node.cut(); });
-  writer.array(cuts);
-  writer.array(gather<std::uint8_t>(
-      tree, false, [&](std::size_t node) { return tree.nodes[node].predictor(); }));
+  record.write("cuts", cuts);
+  const auto predictor = [&](std::size_t node) { return tree.nodes[node].predictor(); };
+  record.write("predictors", gather<std::uint8_t>(tree, false, predictor));
   if (classes == 0) {
-    writer.array(gather<float>(tree, true, [&](std::size_t node) { return tree.means[node]; }));
-    return;
+    const auto mean = [&](std::size_t node) { return tree.means[node]; };
+    return record.write("means", gather<float>(tree, true, mean));
   }
-  writer.array(gather<std::uint16_t>(tree, true, [&](std::size_t node) {
+  const auto size = [&](std::size_t node) {
     return tree.first_probability[node + 1] - tree.first_probability[node];
-  }));
-  writer.array(tree.probabilities);
+  };
+  record.write("sizes", gather<std::uint16_t>(tree, true, size));
+  std::vector<std::uint16_t> levels(tree.probabilities.size());
+  std::vector<float> probabilities(levels.size());
+  for (std::size_t index = 0; index < levels.size(); ++index) {
+    levels[index] = static_cast<std::uint16_t>(tree.probabilities[index].level);
+    probabilities[index] = tree.probabilities[index].probability;
+  }
+  record.write("levels", levels);
+  record.write("probabilities", probabilities);
 }
 
 // Written without branches, since leaves and splits alternate at random.
-std::vector<Node> read_nodes(ByteReader& reader, std::size_t predictor_count) {
-  const Span<Bin> cuts = reader.array<Bin>();
-  const Span<std::uint8_t> predictors = reader.array<std::uint8_t>(cuts.size / 2);
+std::vector<Node> read_nodes(Record record, std::size_t predictor_count) {
+  const Span<Bin> cuts = record.read<Bin>("cuts");
+  const Span<std::uint8_t> predictors = record.read<std::uint8_t>("predictors");
   const auto leaves =
       static_cast<std::size_t>(std::count(cuts.begin(), cuts.end(), Node::leaf_cut));
-  require_intact(leaves == predictors.size + 1 && cuts.size % 2 == 1);
+  require_intact(leaves == predictors.size + 1 && cuts.size == leaves + predictors.size);
   if (predictors.size == 0) return {Node::leaf(0)};
   require_intact(*std::max_element(predictors.begin(), predictors.end()) < predictor_count);
   std::vector<Node> nodes(cuts.size);
@@ -60,22 +70,23 @@ std::vector<Node> read_nodes(ByteReader& reader, std::size_t predictor_count) {
   return nodes;
 }
 
-Tree read_tree(ByteReader& reader, const Forest& forest) {
-  Tree tree;
-  tree.nodes = read_nodes(reader, forest.columns.size());
+void read_tree(Record record, Tree& tree, const Forest& forest) {
+  tree.nodes = read_nodes(record, forest.columns.size());
   const std::size_t nodes = tree.nodes.size();
   // The last node is a leaf, so `leaf` never passes the end before the loop does.
   std::size_t leaf = 0;
   if (forest.classes == 0) {
-    const Span<float> means = reader.array<float>(nodes / 2 + 1);
+    const Span<float> means = record.read<float>("means");
+    require_intact(means.size == nodes / 2 + 1);
     tree.means.resize(nodes);
     for (std::size_t index = 0; index < nodes; ++index) {
       tree.means[index] = means[leaf];
       leaf += tree.nodes[index].is_leaf() ? 1 : 0;
     }
-    return tree;
+    return;
   }
-  const Span<std::uint16_t> sizes = reader.array<std::uint16_t>(nodes / 2 + 1);
+  const Span<std::uint16_t> sizes = record.read<std::uint16_t>("sizes");
+  require_intact(sizes.size == nodes / 2 + 1);
   tree.first_probability.resize(nodes + 1);
   std::size_t total = 0;
   for (std::size_t index = 0; index < nodes; ++index) {
@@ -84,59 +95,51 @@ Tree read_tree(ByteReader& reader, const Forest& forest) {
     leaf += is_leaf;
     tree.first_probability[index + 1] = static_cast<std::int32_t>(total);
   }
-  const Span<ClassProbability> probabilities = reader.array<ClassProbability>(total);
-  require_intact(
-      std::all_of(probabilities.begin(), probabilities.end(), [&](const ClassProbability& entry) {
-        return entry.level >= 0 && entry.level < forest.classes;
-      }));
-  tree.probabilities.assign(probabilities.begin(), probabilities.end());
-  return tree;
+  const Span<std::uint16_t> levels = record.read<std::uint16_t>("levels");
+  const Span<float> probabilities = record.read<float>("probabilities");
+  require_intact(levels.size == total && probabilities.size == total);
+  tree.probabilities.resize(total);
+  for (std::size_t index = 0; index < total; ++index) {
+    require_intact(levels[index] < forest.classes);
+    tree.probabilities[index] = {levels[index], probabilities[index]};
+  }
+}
+
+// One array holds those of all predictors.
+void describe_level_bins(Record record, Forest& forest, const std::vector<Binning>& binnings) {
+  if (!record.reading()) {
+    std::vector<Bin> all;
+    for (const auto& bins : forest.level_bins) all.insert(all.end(), bins.begin(), bins.end());
+    return record.write("level_bins", all);
+  }
+  Span<Bin> all = record.read<Bin>("level_bins");
+  forest.level_bins.reserve(forest.columns.size());
+  for (const int column : forest.columns) {
+    const Span<Bin> bins = all.take(binnings[column].levels);
+    forest.level_bins.emplace_back(bins.begin(), bins.end());
+  }
 }
 
 }  // namespace
 
-void write_binning(ByteWriter& writer, const Binning& binning) {
-  writer.value(binning.levels);
-  writer.array(binning.edges);
+void describe_binning(Record record, Binning& binning, const Column& column) {
+  record.value("levels", binning.levels);
+  record.array("edges", binning.edges);
+  require_intact((binning.levels == 0 || binning.levels == column.levels) &&
+                 binning.edges.size() < max_bins);
 }
 
-Binning read_binning(ByteReader& reader, const Column& column) {
-  const int levels = reader.value<int>();
-  const Span<double> edges = reader.array<double>();
-  require_intact((levels == 0 || levels == column.levels) && edges.size < max_bins);
-  return {{edges.begin(), edges.end()}, levels};
-}
-
-void write_forest(ByteWriter& writer, const Forest& forest) {
+void describe_forest(Record record, Forest& forest, const std::vector<Binning>& binnings) {
   if (forest.columns.size() > max_stored_predictors || forest.classes > max_stored_classes) {
     throw std::length_error("A forest has too many predictors or classes to be stored.");
   }
-  writer.value(forest.centre);
-  writer.value(forest.scale);
-  std::vector<Bin> level_bins;
-  for (const auto& bins : forest.level_bins) {
-    level_bins.insert(level_bins.end(), bins.begin(), bins.end());
-  }
-  writer.array(level_bins);
-  writer.value(static_cast<int>(forest.trees.size()));
-  for (const Tree& tree : forest.trees) write_tree(writer, tree, forest.classes);
-}
-
-Forest read_forest(ByteReader& reader, int classes, const std::vector<int>& columns,
-                   const std::vector<Binning>& binnings) {
-  Forest forest{classes, reader.value<double>(), reader.value<double>(), columns, {}, {}};
-  std::size_t levels = 0;
-  for (const int column : columns) levels += binnings[column].levels;
-  const Bin* level_bins = reader.array<Bin>(levels).data;
-  forest.level_bins.reserve(columns.size());
-  for (const int column : columns) {
-    forest.level_bins.emplace_back(level_bins, level_bins + binnings[column].levels);
-    level_bins += binnings[column].levels;
-  }
-  const int trees = reader.value<int>();
-  require_intact(trees > 0);
-  for (int index = 0; index < trees; ++index) forest.trees.push_back(read_tree(reader, forest));
-  return forest;
+  record.value("centre", forest.centre);
+  record.value("scale", forest.scale);
+  describe_level_bins(record, forest, binnings);
+  record.list("trees", forest.trees, [&](Record own, Tree& tree) {
+    own.reading() ? read_tree(own, tree, forest) : write_tree(own, tree, forest.classes);
+  });
+  require_intact(!forest.trees.empty());
 }
 
 }  // namespace infill

@@ -12,12 +12,9 @@ namespace infill {
 constexpr int max_stored_predictors = 256;
 constexpr int max_stored_classes = 65535;
 
-void write_binning(ByteWriter& writer, const Binning& binning);
-Binning read_binning(ByteReader& reader, const Column& column);
+void describe_binning(Record record, Binning& binning, const Column& column);
 
-void write_forest(ByteWriter& writer, const Forest& forest);
-// `columns` must be valid positions in `binnings`.
-Forest read_forest(ByteReader& reader, int classes, const std::vector<int>& columns,
-                   const std::vector<Binning>& binnings);
+// The caller sets the forest's `classes`, and its `columns` to valid positions in `binnings`.
+void describe_forest(Record record, Forest& forest, const std::vector<Binning>& binnings);
 
 }  // namespace infill
