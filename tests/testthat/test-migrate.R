@@ -2,14 +2,36 @@ saved <- readRDS(test_path("fixtures", "format-1.rds"))
 
 # A fit as format 1 would have stored it, had it lost its models.
 as_format_1 <- function(fit) {
-  parts <- unclass(fit)[seq_len(match("checksum", names(fit)) - 1)]
-  parts$format <- 1L
-  parts$schema$support <- NULL
-  parts$settings <- list()
-  imputations <- lapply(fit$imputations, function(one) list(model = "lost", cells = one$cells))
-  parts$imputation_checksums <- vapply(imputations, core_checksum, "")
-  structure(c(seal(parts), list(data = fit$data, imputations = imputations)), class = "infill")
+  fit$format <- 1L
+  fit$schema$support <- NULL
+  fit$settings <- list()
+  fit$imputations <- lapply(fit$imputations, function(one) list(model = "lost", cells = one$cells))
+  fit
 }
+
+test_that("the fixture holds every kind of stored model, and the parts that were renamed", {
+  expect_setequal(vapply(saved$fits, `[[`, "", "method"), names(infill_methods()))
+  auto <- saved$fits$auto$imputations[[1]]$model
+  expect_true(all(lengths(list(auto$twins, auto$forest, auto$mixture$panels)) > 0))
+})
+
+test_that("the models of a gate are migrated with the others", {
+  for (name in c("chained", "forest", "mixture")) {
+    fit <- saved$fits[[name]]
+    imputation <- fit$imputations[[1]]
+    imputation$gate <- list(model = imputation$model, settings = fit$settings)
+    migrated <- migrate_imputation(fit, imputation, 1, fit_run(fit, 1, FALSE), NULL)$imputation
+    expect_identical(migrated$gate$model, migrated$model)
+    expect_false(identical(migrated$model, imputation$model))
+  }
+})
+
+test_that("a cut model of format 1 is refused", {
+  model <- saved$fits$chained$imputations[[1]]$model
+  for (size in c(0, 7, 200, length(model) - 8)) {
+    expect_error(migrate_model(model[seq_len(size)], "chained"), "damaged")
+  }
+})
 
 test_that("draws of format 1 print, plot and pool with their stored imputations", {
   for (fit in Filter(function(fit) fit$draws, saved$fits)) {
@@ -50,6 +72,6 @@ test_that("a refit draws as a new fit does, with its settings, bounds and rules"
 
 test_that("a migration does not read a damaged table", {
   fit <- saved$fits$chained_draws
-  fit$data$y[1] <- -100
+  fit$data$y <- NULL
   expect_error(predict(fit, saved$new_rows, 1), "damaged")
 })

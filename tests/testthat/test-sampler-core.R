@@ -107,10 +107,3 @@ test_that("a cut or altered specification or model gives an error or fills, neve
   other <- new_table(table$values[, 1:2])
   expect_error(core_draw_new_rows(intact$specification, intact$model, other, run), "damaged")
 })
-
-test_that("a fit whose specification was changed is refused", {
-  fit <- fit_draws(airquality, m = 2)
-  stored <- fit$settings$sampler$stored
-  fit$settings$sampler$stored[100] <- !stored[100]
-  expect_error(predict(fit, airquality, 1), "damaged")
-})

@@ -16,7 +16,7 @@ test_that("saved fits give the tables and the predictions that they gave when sa
       expect_false(anyNA(predicted), label = kind)
       # Rounding differs between processors, which can send a random draw elsewhere.
       if (fit$draws) next
-      expect_equal(predicted$y, saved$predicted[[kind]]$y, tolerance = 0.02, label = kind)
+      expect_equal(predicted, saved$predicted[[kind]], tolerance = 1e-4, label = kind)
     }
   }
 })
