@@ -72,9 +72,10 @@ Rcpp::List core_specify_draws(const Rcpp::List& whole, const Rcpp::List& table,
   Context context = as_context(run);
   const Specification specification = specify_draws(
       as_table(whole), data, as_supports(table, data.width()), run_random(run), context);
-  return Rcpp::List::create(Rcpp::Named("stored") = wrap_bytes(write_specification(specification)),
-                            Rcpp::Named("sweeps") = specification.sweeps,
-                            Rcpp::Named("conditionals") = describe(specification));
+  return Rcpp::List::create(
+      Rcpp::Named("stored") = wrap_bytes(write_specification(specification, data)),
+      Rcpp::Named("sweeps") = specification.sweeps,
+      Rcpp::Named("conditionals") = describe(specification));
 }
 
 // [[Rcpp::export(rng = false)]]
