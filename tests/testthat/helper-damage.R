@@ -8,8 +8,8 @@ part_paths <- function(x, path = integer()) {
   c(own, unlist(inner, recursive = FALSE, use.names = FALSE))
 }
 
-# Cuts a stored model, or overwrites a few of its bytes. Half of the places are near the start, where
-# sizes and indices are commonest.
+# Cuts a stored model, or overwrites a few of its bytes. Half of the places are near the start,
+# where sizes and indices are commonest.
 damage_bytes <- function(bytes) {
   at <- sample.int(min(length(bytes), sample(c(1000, Inf), 1)), 1)
   numbers <- list(-1L, 0L, 3L, 70000L, .Machine$integer.max, NaN, Inf, -1e300)

@@ -1,7 +1,7 @@
 gappy <- make_missing(iris[c(1:150, 1:50), ], 0.15, seed = 1)
 fixtures <- lapply(list.files(test_path("fixtures"), "^format-", full.names = TRUE), readRDS)
 
-# A crash or a hang would end the run, so these tests check what is left: an error says what is wrong.
+# A crash or a hang would end the run, so these tests check what is left: the errors are clear.
 expect_damage_survived <- function(x, use) {
   outcomes <- damage_outcomes(x, use, 20, stored = TRUE)
   errors <- outcomes[!is.na(outcomes)]
