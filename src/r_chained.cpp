@@ -144,7 +144,16 @@ Rcpp::List core_fit_chained(const Rcpp::List& table, const Rcpp::List& settings,
 Rcpp::List core_replay_chained(SEXP model, const Rcpp::List& table, const Rcpp::List& settings,
                                const Rcpp::List& run) {
   Context context = as_context(run);
-  return wrap_fills(replay_chained(as_bytes(model), as_table(table), field<int>(settings, "sweeps"),
+  constexpr int most_sweeps = 10000;
+  const int sweeps = stored_count(settings, "sweeps", 1, most_sweeps);
+  return wrap_fills(replay_chained(as_bytes(model), as_table(table), sweeps,
                                    field<bool>(run, "draws"), field<bool>(run, "probabilities"),
                                    run_random(run), context));
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<double> core_solve_ridge(const Rcpp::NumericMatrix& x, std::vector<double> right,
+                                     const Rcpp::List& run) {
+  Context context = as_context(run);
+  return solve_ridge(x.begin(), x.nrow(), x.ncol(), std::move(right), context);
 }
