@@ -4,11 +4,14 @@
 #' [predict()][predict.infill] fills new rows, and [summary()][summary.infill] estimates the error.
 #'
 #' Observed cells come back unchanged, in a table of the class that came in. Fills are values that
-#' the column could hold: one of its categories, or a whole number if every observed value is whole.
-#' Best guesses stay inside the observed range, and draws inside the column's support.
+#' the column could hold: one of its categories, or a number in its support. Best guesses also stay
+#' inside the observed range.
 #'
-#' @section Support of draws:
-#' The observed values of a numeric column set what its draws may be.
+#' Best guesses ignore a few wild values, such as a typing error or a code of -999. Those lie beyond
+#' an empty stretch wider than the rest of their column, in rows that no other column singles out.
+#'
+#' @section Support:
+#' The observed values of a numeric column set what its fills may be.
 #' * **Sign.** A column above zero stays above it, and one of at least zero stays so; likewise below
 #'   zero, and within the unit interval. Dates and times have no sign.
 #' * **Reach.** Draws pass the observed range by at most half its width, plus one width for each gap
@@ -18,6 +21,8 @@
 #' * **Few codes.** A column of at most 20 values gets only those, if at least 10 cells are observed
 #'   and at most a tenth of them hold a value that is seen once. Counts that thin out at the top are
 #'   not so held.
+#' * **Holes.** No best guess falls in a wide stretch without an observed value, as in an amount
+#'   that is 0 or at least 500.
 #'
 #' A side given in `bounds` replaces the sign, the unit interval and the reach on that side, so
 #' `c(-Inf, Inf)` lifts all limits. A bound of 0 on a column above zero still gives draws above

@@ -38,7 +38,7 @@ infill_methods <- function() {
 
 find_method <- function(method, call = caller_env()) {
   methods <- infill_methods()
-  methods[[check_choice(method, names(methods), call = call)]]()
+  without_wild_values(methods[[check_choice(method, names(methods), call = call)]]())
 }
 
 method_settings <- function(method, name, given, call) {

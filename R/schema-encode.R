@@ -4,7 +4,8 @@
 encode_table <- function(schema, columns,
                          cells_of = function(index) column_cells(columns[[modelled[index]]])) {
   modelled <- schema$modelled
-  limits <- if (is.null(schema$support)) encode_bounds(schema) else encode_support(schema)
+  for_draws <- !is.null(schema$support) && is.null(schema$wild)
+  limits <- if (for_draws) encode_support(schema) else encode_bounds(schema)
   table <- encode_columns(schema$codecs, cells_of, NROW(columns[[1]]), schema$centre, schema$scale)
   table[names(limits)] <- limits
   table$synthetic <- synthetic_rows(columns)
@@ -29,21 +30,25 @@ encode_columns <- function(codecs, cells_of, rows, centre = NULL, scale = NULL) 
 encode_bounds <- function(schema) {
   # A whole number stands for everything that rounds to it, so a bound keeps its full share.
   margin <- schema$whole / 2
+  encode <- function(x) (x - schema$centre) / schema$scale
+  support <- no_support(length(margin))
+  if (!is.null(schema$wild)) {
+    support$wild_below <- encode(schema$wild[1, ])
+    support$wild_above <- encode(schema$wild[2, ])
+  }
   list(
-    lower = (schema$lower - margin - schema$centre) / schema$scale,
-    upper = (schema$upper + margin - schema$centre) / schema$scale,
-    support = no_support(length(margin))
+    lower = encode(schema$lower - margin), upper = encode(schema$upper + margin), support = support
   )
 }
 
-# The cells that `encoded` stands for in modelled column `index`. Best guesses keep to the observed
-# range, and draws to the support.
+# The cells that `encoded` stands for in modelled column `index`. They keep to the support, if the
+# schema has one, and best guesses keep to the observed range too.
 decode_values <- function(schema, index, encoded, draws = FALSE) {
   codec <- schema$codecs[[index]]
   if (!is.null(codec$categories)) {
     return(decode_cells(codec, encoded))
   }
-  values <- if (draws) decode_draws(schema, index, encoded) else unscale(schema, index, encoded)
+  values <- (if (is.null(schema$support)) unscale else decode_in_support)(schema, index, encoded)
   largest <- if (codec$storage == "integer") .Machine$integer.max else .Machine$double.xmax
   limits <- if (draws) c(-largest, largest) else c(schema$low[index], schema$high[index])
   values <- pmin.int(pmax.int(values, limits[1]), limits[2])
@@ -53,7 +58,7 @@ decode_values <- function(schema, index, encoded, draws = FALSE) {
   decode_cells(codec, values)
 }
 
-decode_draws <- function(schema, index, encoded) {
+decode_in_support <- function(schema, index, encoded) {
   support <- schema$support
   step <- support$step[index] / support$divisor[index]
   coded <- !is.null(support$codes[[index]])

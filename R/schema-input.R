@@ -3,11 +3,11 @@
 
 # The checked table as `columns`, its `schema` and its encoded `table`. `fills_gaps` says whether
 # the caller promises to fill every gap, and so must name the columns where it will not.
-# With `draws`, the schema and the table have each column's support.
+# The schema then has each column's support, and with `draws` so has the table.
 read_input <- function(data, types = NULL, carry = NULL, bounds = NULL, fills_gaps = TRUE,
                        call = caller_env(), draws = FALSE) {
   columns <- checked_columns(data, call)
-  schema <- new_schema(columns, types, carry, bounds, call, draws)
+  schema <- new_schema(columns, types, carry, bounds, call, draws, fills_gaps && !draws)
   # Columns in `types` are as the user wants them.
   report_reading(schema, columns, call, !schema$labels %in% names(types), fills_gaps)
   table <- encode_table(schema, columns)

@@ -1,4 +1,4 @@
-# The support of each numeric column: the values that its draws may take.
+# The support of each numeric column: the values that its fills may take.
 #
 # A support has an entry for each modelled column in:
 #   lower, upper           the least and the greatest draw
@@ -6,6 +6,8 @@
 #   codes                  its sorted values, if it has only a few; otherwise NULL
 #   signed                 whether its zero means something
 #   unit                   whether it lies in the unit interval
+# and for best guesses, which unlike draws often fall between two groups of values:
+#   holes                  the ends of each stretch that holds no value, in order; or NULL
 
 # Draws pass the observed range by at most `reach` times its width. The more cells are missing for
 # each one observed, the further a full sample would have gone.
@@ -25,6 +27,12 @@ most_short_scale <- 7
 most_long_scale <- 11
 most_tail_cells <- 3
 
+# A hole is an empty stretch wider than `hole_neighbours` distinct values span on either side.
+hole_neighbours <- 10
+least_cells_for_holes <- 30
+least_cells_beside_hole <- 5
+narrowest_hole <- 0.01 # of the observed range
+
 # `bounds` has the `lower` and `upper` bound of each modelled column, or NA where none is given.
 infer_support <- function(schema, columns, bounds) {
   synthetic <- synthetic_rows(columns)
@@ -39,6 +47,7 @@ infer_support <- function(schema, columns, bounds) {
     anchor = gather("anchor", 0), step = gather("step", 0), divisor = gather("divisor", 0),
     codes = lapply(described, .subset2, "codes"), signed = gather("signed", NA)
   )
+  if (!is.null(schema$wild)) support$holes <- lapply(described, .subset2, "holes")
   support$unit <- support$signed & schema$low >= 0 & schema$high <= 1
   varies <- schema$low < schema$high
   support$codes[which(varies & (bounds$lower < schema$low | bounds$upper > schema$high))] <-
@@ -55,14 +64,37 @@ describe_support <- function(schema, index, x, synthetic) {
     distinct <- NULL
   }
   observed <- as.double(cells[!is.na(cells)])
-  distinct <- distinct %||% sort.int(unique.default(observed), method = "quick")
-  codes <- few_codes(observed, distinct)
+  distinct <- distinct %||% sorted_distinct(observed)
   c(find_grid(distinct), list(
-    codes = codes,
+    codes = few_codes(observed, distinct),
+    holes = if (!is.null(schema$wild)) find_holes(observed, distinct, schema$wild[, index]),
     reach = min(least_reach + length(cells) / length(observed) - 1, most_reach),
     stretch = tail_stretch(distinct),
     signed = !inherits(x, c("Date", "POSIXct"))
   ))
+}
+
+sorted_distinct <- function(values) {
+  sort.int(unique.default(values), method = "quick")
+}
+
+# Fills stop at the last value that is not `wild`, as if a hole began there and had no other end.
+find_holes <- function(observed, distinct, wild) {
+  distinct <- distinct[distinct >= wild[1] & distinct <= wild[2]]
+  count <- length(distinct)
+  widths <- distinct[-1] - distinct[-count]
+  before <- which(widths > narrowest_hole * (distinct[count] - distinct[1]))
+  below <- distinct[before] - distinct[pmax.int(before - hole_neighbours, 1)]
+  above <- distinct[pmin.int(before + 1 + hole_neighbours, count)] - distinct[before + 1]
+  before <- before[widths[before] > pmax.int(below, above)]
+  cells_below <- vapply(distinct[before], function(end) sum(observed <= end), 0)
+  is_sure <- pmin.int(cells_below, length(observed) - cells_below) >= least_cells_beside_hole
+  before <- before[is_sure & length(observed) >= least_cells_for_holes]
+  c(
+    if (is.finite(wild[1])) c(-Inf, distinct[1]),
+    if (length(before) > 0) rbind(distinct[before], distinct[before + 1]),
+    if (is.finite(wild[2])) c(distinct[count], Inf)
+  )
 }
 
 # For the lower and the upper tail of sorted values.
@@ -148,13 +180,14 @@ encode_support <- function(schema) {
     codes[[index]] <- (own - schema$centre[index]) / schema$scale[index]
   }
   ends <- support_ends(support, schema)
+  encoded <- list(
+    zero = replace(encode(0), !support$signed, NA), one = replace(encode(1), !support$unit, NA),
+    step = step / schema$scale, anchor = encode(support$anchor / support$divisor), codes = codes
+  )
   list(
     lower = encode(widen_limit(support$lower, below, ends$lower)),
     upper = encode(-widen_limit(-support$upper, above, -ends$upper)),
-    support = list(
-      zero = replace(encode(0), !support$signed, NA), one = replace(encode(1), !support$unit, NA),
-      step = step / schema$scale, anchor = encode(support$anchor / support$divisor), codes = codes
-    )
+    support = replace(no_support(length(step)), names(encoded), encoded)
   )
 }
 
@@ -167,6 +200,7 @@ widen_limit <- function(limit, margin, end) {
 
 # The values of column `index` that are nearest to `values`, within its support.
 nearest_in_support <- function(values, support, index) {
+  values <- leave_holes(values, support$holes[[index]])
   codes <- support$codes[[index]]
   if (!is.null(codes)) {
     return(codes[findInterval(values, codes[-1] - (codes[-1] - codes[-length(codes)]) / 2) + 1L])
@@ -175,4 +209,16 @@ nearest_in_support <- function(values, support, index) {
     values <- grid_round(values, support$anchor[index], support$step[index], support$divisor[index])
   }
   pmin.int(pmax.int(values, support$lower[index]), support$upper[index])
+}
+
+# A value within a hole moves to its nearer end.
+leave_holes <- function(values, ends) {
+  if (is.null(ends)) {
+    return(values)
+  }
+  places <- findInterval(values, ends)
+  inside <- which(places %% 2 == 1)
+  first <- places[inside]
+  is_later <- values[inside] - ends[first] > ends[first + 1] - values[inside]
+  replace(values, inside, ends[first + is_later])
 }

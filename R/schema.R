@@ -8,10 +8,11 @@
 #   lower, upper   the user's bounds
 #   whole          whether every observed value is a whole number
 #   known          the sorted observed values of a column, unless rounding restores them
-# A schema for `draws` also has a `support`: see infer_support().
+# A schema for `draws` or for best `guesses` also has a `support`: see infer_support(). One for best
+# guesses has `wild` too: see set_wild_values_aside().
 
 new_schema <- function(columns, types = NULL, carry = NULL, bounds = NULL, call = caller_env(),
-                       draws = FALSE) {
+                       draws = FALSE, guesses = FALSE) {
   types <- by_column(types, columns, "types", 'c(grade = "ordinal")', call)
   bounds <- by_column(bounds, columns, "bounds", "list(age = c(0, 120))", call)
   left_out <- rep(NA_character_, length(columns))
@@ -35,7 +36,8 @@ new_schema <- function(columns, types = NULL, carry = NULL, bounds = NULL, call 
   )
   schema$lower <- closed_bound(bounds$lower, schema$whole, ceiling, -Inf)
   schema$upper <- closed_bound(bounds$upper, schema$whole, floor, Inf)
-  if (draws) schema$support <- infer_support(schema, columns, bounds)
+  if (guesses) schema <- set_wild_values_aside(schema, columns)
+  if (draws || guesses) schema$support <- infer_support(schema, columns, bounds)
   schema
 }
 

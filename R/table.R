@@ -16,6 +16,7 @@
 #   one           where the value 1 lies, in a column within the unit interval; otherwise NA
 #   step, anchor  its grid, anchor + k * step; a step of 0 is none
 #   codes         a list of its sorted values if it has only a few, and otherwise NULL
+# For best guesses it has only `wild_below` and `wild_above`, beyond which a value is wild.
 new_table <- function(values, levels = 0L, ordered = FALSE, lower = -Inf, upper = Inf,
                       support = no_support(ncol(values))) {
   width <- ncol(values)
@@ -34,7 +35,8 @@ row_attributes <- c("weights", "cluster", "time", "synthetic")
 no_support <- function(width) {
   list(
     zero = rep(NA_real_, width), one = rep(NA_real_, width),
-    step = numeric(width), anchor = numeric(width), codes = vector("list", width)
+    step = numeric(width), anchor = numeric(width), codes = vector("list", width),
+    wild_below = rep(-Inf, width), wild_above = rep(Inf, width)
   )
 }
 

@@ -107,7 +107,7 @@ test_that("rows with few observed cells lead EM to the true regression", {
 test_that("threads share one long mixture without changing it", {
   table <- read_input(with_random_gaps(chained_example(2000), 0.5))$table
   mixtures <- lapply(1:2, function(threads) {
-    train_mixtures(table, list(new_candidate(32, "raw", 0.1)), new_run(1, threads))
+    train_mixtures(table, list(new_candidate(32, "raw", 0.1)), new_run(1, threads))$mixtures
   })
   expect_identical(mixtures[[1]], mixtures[[2]])
 })

@@ -191,3 +191,32 @@ test_that("the plug-ins for mice keep the support", {
     expect_true(all(supported_kinds$decimals$holds(drawn)))
   }
 })
+
+test_that("best guesses keep to the grid and the codes, also after a change of units", {
+  withr::local_seed(1)
+  a <- rnorm(400)
+  truth <- data.frame(
+    a = a, halves = round(2 * (10 * a + rnorm(400))) / 2, lots = 250 * round(8 * a + rnorm(400)),
+    code = c(1:5, 99)[cut(a + rnorm(400), 6, labels = FALSE)]
+  )
+  incomplete <- with_random_gaps(truth)
+  for (unit in c(1, pi)) {
+    fit <- infill(incomplete * unit + unit - 1, seed = 1)
+    filled <- rbind(completed(fit), predict(fit, incomplete * unit + unit - 1))
+    filled <- (filled - unit + 1) / unit
+    expect_equal(filled$halves, round(2 * filled$halves) / 2)
+    expect_equal(filled$lots, 250 * round(filled$lots / 250))
+    expect_true(all(round(filled$code, 6) %in% c(1:5, 99)))
+  }
+})
+
+test_that("no best guess falls in a hole, and a smooth column has none", {
+  withr::local_seed(1)
+  a <- rnorm(400)
+  amount <- ifelse(a + rnorm(400) > 0, 500 + rexp(400, 1 / 300), 0)
+  filled <- completed(infill(data.frame(a, amount = replace(amount, 1:100, NA)), seed = 1))$amount
+  expect_true(all(filled == 0 | filled >= 500))
+  expect_gt(cor(filled[1:100], amount[1:100]), 0.2)
+  smooth <- list(a = a, b = exp(2 * a), c = runif(400), d = rpois(400, 20))
+  expect_identical(lengths(new_schema(smooth, guesses = TRUE)$support$holes), integer(4))
+})
