@@ -125,6 +125,22 @@ core_autoencoder_fills <- function(model, table, run) {
     .Call(`_infill_core_autoencoder_fills`, model, table, run)
 }
 
+core_find_relations <- function(numbers, settings, run) {
+    .Call(`_infill_core_find_relations`, numbers, settings, run)
+}
+
+core_deduce_cells <- function(system, numbers, run) {
+    .Call(`_infill_core_deduce_cells`, system, numbers, run)
+}
+
+core_keep_relations <- function(system, numbers, given, run) {
+    .Call(`_infill_core_keep_relations`, system, numbers, given, run)
+}
+
+core_fit_censored <- function(design, limits, run) {
+    .Call(`_infill_core_fit_censored`, design, limits, run)
+}
+
 core_transport <- function(cost, settings, run) {
     .Call(`_infill_core_transport`, cost, settings, run)
 }

@@ -82,6 +82,21 @@ column_subset <- function(table, columns) {
   table
 }
 
+# `table` with the one column of `other` in the place of its own `column`.
+replace_column <- function(table, column, other) {
+  table$values[, column] <- other$values
+  table$support <- Map(replace, table$support, column, other$support[names(table$support)])
+  for (part in c("levels", "ordered", "lower", "upper")) table[[part]][column] <- other[[part]]
+  table
+}
+
+# A constant says nothing and needs no fill, and the other columns keep their places.
+blank_columns <- function(table, columns) {
+  blank <- new_table(matrix(0, nrow(table$values)))
+  for (column in columns) table <- replace_column(table, column, blank)
+  table
+}
+
 # Fills are two lists with an entry a column. `values` has the column's missing cells in row order.
 # `probabilities` has a levels-by-cells matrix for a categorical column, if asked for, or NULL.
 filled_values <- function(table, fills) {

@@ -383,6 +383,55 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_find_relations
+Rcpp::List core_find_relations(const Rcpp::List& numbers, const Rcpp::List& settings, const Rcpp::List& run);
+RcppExport SEXP _infill_core_find_relations(SEXP numbersSEXP, SEXP settingsSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type numbers(numbersSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_find_relations(numbers, settings, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_deduce_cells
+Rcpp::List core_deduce_cells(const Rcpp::List& system, const Rcpp::List& numbers, const Rcpp::List& run);
+RcppExport SEXP _infill_core_deduce_cells(SEXP systemSEXP, SEXP numbersSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type system(systemSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type numbers(numbersSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_deduce_cells(system, numbers, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_keep_relations
+Rcpp::List core_keep_relations(const Rcpp::List& system, const Rcpp::List& numbers, const Rcpp::List& given, const Rcpp::List& run);
+RcppExport SEXP _infill_core_keep_relations(SEXP systemSEXP, SEXP numbersSEXP, SEXP givenSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type system(systemSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type numbers(numbersSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type given(givenSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_keep_relations(system, numbers, given, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_fit_censored
+Rcpp::List core_fit_censored(const Rcpp::NumericMatrix& design, const Rcpp::NumericMatrix& limits, const Rcpp::List& run);
+RcppExport SEXP _infill_core_fit_censored(SEXP designSEXP, SEXP limitsSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type design(designSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type limits(limitsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_fit_censored(design, limits, run));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_transport
 SEXP core_transport(const Rcpp::NumericMatrix& cost, const Rcpp::List& settings, const Rcpp::List& run);
 RcppExport SEXP _infill_core_transport(SEXP costSEXP, SEXP settingsSEXP, SEXP runSEXP) {
@@ -482,6 +531,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_infill_core_nearest_distances", (DL_FUNC) &_infill_core_nearest_distances, 4},
     {"_infill_core_fit_autoencoder", (DL_FUNC) &_infill_core_fit_autoencoder, 3},
     {"_infill_core_autoencoder_fills", (DL_FUNC) &_infill_core_autoencoder_fills, 3},
+    {"_infill_core_find_relations", (DL_FUNC) &_infill_core_find_relations, 3},
+    {"_infill_core_deduce_cells", (DL_FUNC) &_infill_core_deduce_cells, 3},
+    {"_infill_core_keep_relations", (DL_FUNC) &_infill_core_keep_relations, 4},
+    {"_infill_core_fit_censored", (DL_FUNC) &_infill_core_fit_censored, 3},
     {"_infill_core_transport", (DL_FUNC) &_infill_core_transport, 3},
     {"_infill_core_distances", (DL_FUNC) &_infill_core_distances, 4},
     {"_infill_core_match", (DL_FUNC) &_infill_core_match, 5},

@@ -123,6 +123,23 @@ Rcpp::NumericMatrix wrap_batch(MatrixView batch) {
   return values;
 }
 
+Fills as_fills(const Rcpp::List& given, const Table& table) {
+  const auto values = field<Rcpp::List>(given, "values");
+  const auto probabilities = field<Rcpp::List>(given, "probabilities");
+  require_intact(values.size() == table.width() && probabilities.size() == table.width());
+  Fills fills(table.width());
+  for (int column = 0; column < table.width(); ++column) {
+    ColumnFills& own = fills[column];
+    own.values = Rcpp::as<std::vector<double>>(values[column]);
+    if (Rf_isNull(probabilities[column]) == FALSE)
+      own.probabilities = Rcpp::as<std::vector<float>>(probabilities[column]);
+    require_intact(own.values.size() == table.missing_rows(column).size());
+    require_intact(own.probabilities.empty() ||
+                   own.probabilities.size() == own.values.size() * table.columns[column].levels);
+  }
+  return fills;
+}
+
 Rcpp::List wrap_fills(const Fills& fills) {
   const auto width = static_cast<R_xlen_t>(fills.size());
   Rcpp::List values(width);

@@ -37,6 +37,7 @@ Random run_random(const Rcpp::List& run);
 Matrix as_batch(const Rcpp::NumericMatrix& values);
 Rcpp::NumericMatrix wrap_batch(MatrixView batch);
 
+Fills as_fills(const Rcpp::List& given, const Table& table);
 Rcpp::List wrap_fills(const Fills& fills);
 Rcpp::List wrap_each(const std::vector<Fills>& each);
 Rcpp::RawVector wrap_bytes(const Bytes& bytes);

@@ -58,23 +58,6 @@ Flow new_flow(int features, const Rcpp::List& settings, Random random) {
   return {{features, field<int>(settings, "blocks"), field<int>(settings, "hidden")}, random};
 }
 
-Fills as_fills(const Rcpp::List& given, const Table& table) {
-  const auto values = field<Rcpp::List>(given, "values");
-  const auto probabilities = field<Rcpp::List>(given, "probabilities");
-  require_intact(values.size() == table.width() && probabilities.size() == table.width());
-  Fills fills(table.width());
-  for (int column = 0; column < table.width(); ++column) {
-    ColumnFills& own = fills[column];
-    own.values = Rcpp::as<std::vector<double>>(values[column]);
-    if (Rf_isNull(probabilities[column]) == FALSE)
-      own.probabilities = Rcpp::as<std::vector<float>>(probabilities[column]);
-    require_intact(own.values.size() == table.missing_rows(column).size());
-    require_intact(own.probabilities.empty() ||
-                   own.probabilities.size() == own.values.size() * table.columns[column].levels);
-  }
-  return fills;
-}
-
 }  // namespace
 
 // NULL if a cost is not finite, which is quicker to learn here than in R.

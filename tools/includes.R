@@ -3,7 +3,7 @@
 # A folder may include its own files and those of the layers before it.
 layers <- list(
   "base", "simd", "linalg", "stats",
-  c("regress", "tree", "nn", "transport"),
+  c("regress", "tree", "nn", "transport", "relations"),
   c("mixture", "chained", "forest", "matching", "neural", "synth", "draws")
 )
 layer_of <- stats::setNames(rep(seq_along(layers), lengths(layers)), unlist(layers))

@@ -131,7 +131,8 @@ Fills guess_observed_cells(const std::vector<WeightedMixture>& mixtures,
       for (std::size_t cell = 0; cell < own.size(); cell += levels) {
         project_to_simplex(&own[cell], levels);
         const float* first = &own[cell];
-        guesses[column].values.push_back(static_cast<double>(std::max_element(first, first + levels) - first));
+        guesses[column].values.push_back(
+            static_cast<double>(std::max_element(first, first + levels) - first));
       }
       guesses[column].probabilities = std::move(own);
     }
