@@ -10,7 +10,7 @@
 #'
 #' `mice::mice.mids()` carries on from the draws with mice's own default methods, which is what the
 #' field `method` lists. It leaves as they are the columns that it cannot take (text, dates and
-#' times with gaps) and those that `applies` mentions.
+#' times with gaps) and those in `applies`, in `rules` or in a relation.
 #'
 #' @param fit A fit from [infill()] or [tdm()] with `draws = TRUE`, which is the default for
 #'   `m > 1`. Best guesses are refused, since standard errors from them would be too small.
@@ -106,7 +106,8 @@ continue_by_default <- function(setup, fit, modelled, imp) {
   levels[levels > 50] <- 0L
   kinds <- column_kinds(levels, vapply(data, is.ordered, NA))
   setup$method <- rlang::set_names(c("pmm", "logreg", "polyreg", "polr")[kinds], names(data))
-  ruled <- unlist(lapply(fit$rules, `[`, c("target", "parents")))
+  related <- fit$schema$modelled[fit$system$columns]
+  ruled <- c(read_positions(c(fit$rules, fit$constraints$rules)), related)
   ruled <- names(data) %in% mids_names(fit$schema)[ruled]
   constant <- modelled & vapply(data, function(x) sum(!is.na(unique(x))) < 2, NA)
   hidden <- !modelled | names(data) %in% beyond_mice(data, setup$gaps) |

@@ -9,12 +9,11 @@ error_max_work <- 1e6 # cells in all refits together, though there is always one
 # `errors` has a row for each modelled column; `refits` and `rows` say how they were measured.
 estimate_errors <- function(fit, run, call) {
   schema <- fit$schema
-  method <- augmented_method(find_method(fit$method, call), fit$augmentation, call)
+  method <- fit_method(fit, call)
   run <- branch_run(run, seed_keys$error_estimate)
-  table <- encode_table(schema, table_columns(fit$data))
-  table <- training_sample(table, error_max_rows, run$seed)
+  table <- training_sample(training_table(fit, call), error_max_rows, run$seed)
   refits <- count_refits(table)
-  gate <- rule_gate(fit$rules, schema)
+  gate <- new_gate(fit)
   sums <- map_with_progress(seq_len(refits), "Estimating errors", run, function(fold, run) {
     held <- hold_out_fold(table, fold, error_folds, run$seed)
     run <- branch_run(run, -fold)

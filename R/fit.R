@@ -2,16 +2,15 @@
 # whenever one changes meaning, and say in R/migrate.R how to read the one before.
 fit_format <- 2L
 
-# `settings` are the method's after tuning, `given_settings` before. Each of `imputations` has a
-# `model`, a `trace`, a `gate` (see fit_gated()) and `cells`: for each modelled column, the decoded
-# fills of its gaps.
-new_fit <- function(method, settings, given_settings, draws, seed, data, schema, rules,
-                    augmentation, imputations) {
-  structure(list(
-    format = fit_format, method = method, settings = settings, given_settings = given_settings,
-    m = length(imputations), draws = draws, seed = seed, schema = schema, rules = rules,
-    augmentation = augmentation, data = data, imputations = imputations
-  ), class = "infill")
+# A fit has these parts, and once it is trained its tuned `settings`, its `data` and `imputations`:
+#   rules        those of `applies`; see R/applies.R
+#   constraints  those of `rules`; see R/rules.R
+#   relations    all that were found; `system` has those that are kept (R/relations-system.R)
+# An imputation has a `model`, a `trace`, a `gate` (see fit_gated()), the `regressions` of the
+# constraints, and `cells`: for each modelled column, the decoded fills of its gaps.
+new_fit <- function(method, given_settings, m, draws, seed, schema, rules, constraints, relations,
+                    system, augmentation) {
+  c(list(format = fit_format), mget(names(formals(new_fit))))
 }
 
 check_fit <- function(fit, uses_data = TRUE, arg = caller_arg(fit), call = caller_env()) {
@@ -35,7 +34,7 @@ check_stored_table <- function(fit, call) {
 # A fit whose table and settings may go to training again. Training trusts its input, so they pass
 # the checks that a user's do. Settings that an earlier version lacked get their defaults.
 check_refit <- function(fit, call) {
-  values <- encode_table(fit$schema, table_columns(fit$data))$values
+  values <- training_table(fit, call)$values
   if (any(is.infinite(values)) || any(colSums(!is.na(values)) == 0)) abort_damaged(call)
   method <- find_method(fit$method, call)
   given <- fit$given_settings[names(fit$given_settings) %in% names(formals(method$settings))]

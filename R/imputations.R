@@ -1,6 +1,6 @@
 # Runs a method: once, or for many imputations, here or on the workers of the user's plan().
 
-# Everything that the imputations share. `gate` comes from rule_gate().
+# Everything that the imputations share. `gate` comes from new_gate().
 new_job <- function(method, table, settings, gate, run, m, call) {
   if (run$draws) table <- without_synthetic_rows(table)
   check_honoured(method, table, run$draws, call)
@@ -11,8 +11,11 @@ new_job <- function(method, table, settings, gate, run, m, call) {
   }
   if (!is.null(method$check)) method$check(table, settings, run$draws, call)
   list(
-    method = method, table = table, gate = gate, given_settings = settings,
-    settings = tune_settings(method, table, settings, run)
+    method = method, table = table, gate = gate,
+    settings = tune_settings(method, table, settings, run),
+    gate_settings = if (!is.null(gate)) {
+      tune_settings(method, first_table(table, gate), settings, branch_run(run, seed_keys$gate))
+    }
   )
 }
 

@@ -77,45 +77,84 @@
 #' draws <- infill(airquality, m = 3, bounds = list(Ozone = c(NA, 200)), seed = 1)
 #' head(completed(draws, 2))
 infill <- function(data, method = "auto", m = 1, draws = m > 1, ..., types = NULL, carry = NULL,
-                   bounds = NULL, applies = NULL, augment = NULL, ratio = NULL, seed = NULL,
-                   threads = NULL, progress = NULL) {
+                   bounds = NULL, applies = NULL, rules = NULL, relations = TRUE, augment = NULL,
+                   ratio = NULL, seed = NULL, threads = NULL, progress = NULL) {
   fit_infill(
     data, method, m, draws, rlang::list2(...),
-    types = types, carry = carry, bounds = bounds, applies = applies, augment = augment,
-    ratio = ratio, seed = seed, threads = threads, progress = progress, call = environment()
+    types = types, carry = carry, bounds = bounds, applies = applies, rules = rules,
+    relations = relations, augment = augment, ratio = ratio, seed = seed, threads = threads,
+    progress = progress, call = environment()
   )
 }
 
 # infill(), with the method's settings as a list and errors that blame `call`.
 fit_infill <- function(data, method, m = 1, draws = m > 1, settings = list(), types = NULL,
-                       carry = NULL, bounds = NULL, applies = NULL, augment = NULL, ratio = NULL,
-                       seed = NULL, threads = NULL, progress = NULL, call = caller_env()) {
+                       carry = NULL, bounds = NULL, applies = NULL, rules = NULL, relations = TRUE,
+                       augment = NULL, ratio = NULL, seed = NULL, threads = NULL, progress = NULL,
+                       call = caller_env()) {
   name <- method
   m <- check_count(m, max = 10000, call = call)
   check_flag(draws, call = call)
+  check_relations(relations, call)
   augmentation <- new_augmentation(augment, ratio, draws, call)
-  method <- augmented_method(find_method(name, call), augmentation, call)
+  method <- find_method(name, call)
   if (draws) check_can_draw(method, name, call)
   settings <- method_settings(method, name, settings, call)
   run <- new_run(seed, threads, progress, draws, call)
-  input <- read_input(data, types, carry, bounds, call = call, draws = draws)
+  input <- read_ruled_input(data, types, carry, bounds, applies, rules, draws, call)
   schema <- input$schema
-  rules <- new_rules(applies, schema, input$columns, call)
-  job <- new_job(method, input$table, settings, rule_gate(rules, schema), run, m, call)
-  if (draws) warn_about_thin_columns(job$table, schema, rules, call)
+  derived <- derived_positions(input$constraints)
+  relations <- find_relations(schema, input$columns, relations, derived, run, call)
+  fit <- new_fit(
+    method = name, given_settings = settings, m = m, draws = draws, seed = run$seed,
+    schema = schema, rules = new_skips(applies, schema, input$columns, call),
+    constraints = input$constraints, relations = relations,
+    system = new_system(relations, schema, input$table, draws), augmentation = augmentation
+  )
+  job <- new_job(fit_method(fit, call), input$table, settings, new_gate(fit), run, m, call)
+  if (draws) warn_about_thin_columns(job$table, schema, ruled_positions(fit), call)
+  fit$settings <- job$settings
   results <- fit_imputations(job, run, m)
   for (result in results) check_fills(result$fills, job$table, name, call)
-  decoded <- decode_imputations(schema, lapply(results, .subset2, "fills"), draws)
-  imputations <- lapply(seq_len(m), function(i) {
+  fit$imputations <- finish_imputations(fit, results, input, run, call)
+  fit$data <- detach_table(data)
+  structure(fit, class = "infill")
+}
+
+# read_input() of the table with the cells that `rules` determine, with its `constraints` and the
+# columns as they were `given`.
+read_ruled_input <- function(data, types, carry, bounds, applies, rules, draws, call) {
+  if (length(rules) == 0) {
+    return(read_input(data, types, carry, bounds, call = call, draws = draws))
+  }
+  given <- checked_columns(data, call)
+  constraints <- new_constraints(rules, given, carry, call)
+  skipped <- which(column_labels(given) %in% names(applies))
+  known <- restore_table(deduce_columns(constraints, given, skipped, call), data, new_rows = FALSE)
+  input <- read_input(known, types, carry, bounds, call = call, draws = draws)
+  c(input, list(constraints = with_bounds(constraints, input$schema), given = given))
+}
+
+# The columns whose gaps the user has explained.
+ruled_positions <- function(fit) {
+  c(unlist(lapply(fit$rules, .subset2, "target")), read_positions(fit$constraints$rules))
+}
+
+finish_imputations <- function(fit, results, input, run, call) {
+  schema <- fit$schema
+  decoded <- decode_imputations(schema, lapply(results, .subset2, "fills"), fit$draws)
+  lapply(seq_along(results), function(i) {
     result <- results[[i]]
-    cells <- apply_rules(rules, schema, input$columns, decoded[[i]], branch_run(run, -i), call)
-    list(model = result$model, gate = result$gate, cells = cells, trace = result$trace)
+    cells <- with_exact_cells(decoded[[i]], result$fills, schema)
+    finished <- finish_cells(fit, result, input$columns, cells, branch_run(run, -i), call)
+    if (!is.null(input$given)) {
+      filled <- lapply(fill_columns(schema, input$columns, finished$cells), function(x) {
+        if (is_supported_column(x)) column_cells(x)
+      })
+      finished$cells <- gap_cells(schema, input$given, filled)
+    }
+    c(list(model = result$model, gate = result$gate, trace = result$trace), finished)
   })
-  new_fit(
-    method = name, settings = job$settings, given_settings = settings, draws = draws,
-    seed = run$seed, data = detach_table(data), schema = schema, rules = rules,
-    augmentation = augmentation, imputations = imputations
-  )
 }
 
 check_fills <- function(fills, table, name, call) {

@@ -47,7 +47,7 @@
 tdm <- function(data, m = 1, draws = m > 1, preset = "fast", ..., iterations = NULL,
                 batch_size = NULL, blocks = NULL, width = NULL, learning_rate = NULL, cost = NULL,
                 solver = NULL, types = NULL, carry = NULL, bounds = NULL, applies = NULL,
-                seed = NULL, threads = NULL, progress = NULL) {
+                rules = NULL, relations = TRUE, seed = NULL, threads = NULL, progress = NULL) {
   overrides <- list(
     iterations = iterations, batch_size = batch_size, blocks = blocks, width = width,
     learning_rate = learning_rate, cost = cost, solver = solver
@@ -55,8 +55,9 @@ tdm <- function(data, m = 1, draws = m > 1, preset = "fast", ..., iterations = N
   settings <- c(list(preset = preset), Filter(Negate(is.null), overrides), rlang::list2(...))
   fit_infill(
     data, "tdm", m, draws, settings,
-    types = types, carry = carry, bounds = bounds, applies = applies,
-    seed = seed, threads = threads, progress = progress, call = rlang::current_env()
+    types = types, carry = carry, bounds = bounds, applies = applies, rules = rules,
+    relations = relations, seed = seed, threads = threads, progress = progress,
+    call = rlang::current_env()
   )
 }
 

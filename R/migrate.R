@@ -51,7 +51,7 @@ refit_imputation <- function(fit, i, run, call) {
   fit <- check_refit(fit, call)
   run$seed <- fit$seed
   table <- encode_table(fit$schema, table_columns(fit$data))
-  gate <- rule_gate(fit$rules, fit$schema)
+  gate <- new_gate(fit)
   job <- new_job(find_method(fit$method, call), table, fit$given_settings, gate, run, 1, call)
   list(settings = job$settings, imputation = fit_seeds(derive_seeds(run$seed, i), job, run)[[1]])
 }

@@ -125,7 +125,7 @@ both_spaces <- function(fit, imputation, numbers) {
   # A cell that `applies` skips stands at the mean, or at the first category.
   values[is.na(values)] <- 0
   table <- new_table(values, vapply(schema$codecs, `[[`, 0L, "levels"))
-  latent <- find_method(fit$method)$latent(imputation$model, table)
+  latent <- fit_method(fit)$latent(imputation$model, table)
   list("Data space" = feature_rows(table), "Latent space" = latent)
 }
 

@@ -44,7 +44,7 @@ predict.infill <- function(object, newdata, i = NULL, ..., seed = NULL, threads 
   if (!is.null(seed)) run$seed <- new_run(seed)$seed
   schema <- fit$schema
   new <- read_newdata(schema, newdata, call)
-  columns <- new$columns[new$positions]
+  columns <- with_deduced_cells(fit, new$columns[new$positions], call)
   table <- encode_newdata(schema, columns)
   if (anyNA(table$values)) {
     warn_about_unseen(schema, columns, table, call)
@@ -52,23 +52,12 @@ predict.infill <- function(object, newdata, i = NULL, ..., seed = NULL, threads 
     stored <- with_stored_model(migrate_imputation(fit, imputation, i %||% 1L, run, call), call)
     fit$settings <- stored$settings
     if (fit$draws) run <- branch_run(branch_run(run, i %||% 1L), table_key(table))
-    fills <- with_stored_model(predict_fills(fit, stored$imputation, table, run), call)
-    check_fills(fills, table, fit$method, call)
-    cells <- decode_newdata(schema, columns, table, fills, fit$draws)
-    cells <- apply_rules(fit$rules, schema, columns, cells, run, call)
+    cells <- predict_cells(fit, stored$imputation, columns, table, run, call)
+    cells <- finish_cells(fit, stored$imputation, columns, cells, run, call)$cells
     columns <- fill_columns(schema, columns, cells)
-    new$columns[new$positions[schema$modelled]] <- columns[schema$modelled]
   }
+  new$columns[new$positions[schema$modelled]] <- columns[schema$modelled]
   restore_table(new$columns, newdata, new_rows = FALSE)
-}
-
-predict_fills <- function(fit, imputation, table, run) {
-  method <- find_method(fit$method, call = NULL)
-  gate <- rule_gate(fit$rules, fit$schema)
-  if (is.null(gate)) {
-    return(method$predict(imputation$model, table, fit$settings, run))
-  }
-  predict_gated(method, imputation, gate, table, fit$settings, run)
 }
 
 # Rows that are filled one call at a time must not all get the same random numbers.

@@ -33,7 +33,8 @@ with_relations <- function(method, system, schema) {
     predict = function(model, table, settings, run) {
       prepared <- prepare_table(related, table, run)
       fill <- function(table, run) related$method$predict(model, table, settings, run)
-      finish_fills(related, prepared, fill(prepared$recoded, weighing_run(prepared, run)), fill, run)
+      fills <- fill(prepared$recoded, weighing_run(prepared, run))
+      finish_fills(related, prepared, fills, fill, run)
     }
   ))
 }

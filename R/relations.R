@@ -79,7 +79,7 @@ describe_order <- function(relation, labels, codecs) {
 # The member whose coefficient is -1 stands alone on the left, unless the members share a sign.
 describe_identity <- function(relation, labels, codecs) {
   for (place in which(vapply(codecs, counts_a_level, NA))) {
-    labels[place] <- sprintf("(%s is %s)", labels[place], describe_value(codecs[[place]], 1))
+    labels[place] <- sprintf("(%s is %s)", labels[place], describe_cells(codecs[[place]], 1))
   }
   coefficients <- relation$coefficients
   if (all(coefficients * coefficients[1] > 0)) {
@@ -114,19 +114,19 @@ describe_structure <- function(relation, labels, codecs, most = 5) {
   limits <- relation$limits
   is_fixed <- is.finite(limits[1, ])
   states <- which(is_fixed | !is.na(limits[3, ]))
-  values <- describe_value(codecs[[2]], ifelse(is_fixed, limits[1, ], limits[3, ])[states])
+  values <- describe_cells(codecs[[2]], ifelse(is_fixed, limits[1, ], limits[3, ])[states])
   effects <- paste0(ifelse(is_fixed[states], "", "not "), values)
   causes <- if (is.na(relation$mass)) {
-    describe_value(codecs[[1]], states - 1)
+    describe_cells(codecs[[1]], states - 1)
   } else {
-    paste0(c("", "not ")[states], describe_value(codecs[[1]], relation$mass))
+    paste0(c("", "not ")[states], describe_cells(codecs[[1]], relation$mass))
   }
   causes <- vapply(split(causes, factor(effects, unique(effects))), list_items, "", most)
   clauses <- sprintf("%s where %s is %s", names(causes), labels[1], causes)
   paste(labels[2], "is", paste(utils::head(clauses, most), collapse = "; "))
 }
 
-describe_value <- function(codec, numbers) {
+describe_cells <- function(codec, numbers) {
   values <- new_column(codec, decode_cells(codec, numbers))
   if (is_text(values)) quote_text(as.character(values)) else vapply(as.list(values), format, "")
 }

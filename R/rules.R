@@ -1,194 +1,164 @@
-# Skip patterns: the rules of `applies`, parsed and checked.
+# The `rules` of infill(): derived columns and conditions, parsed and checked.
 #
-# A rule is plain data: the position of its `target` column, those of the `parents` that it reads
-# (with their own parents, `ancestors`; of these, `carried` are not modelled), its `condition`, the
-# other `objects` and the `functions` that this names, and `donors`.
+# A rule has its `text`, a scope (see new_scope()) and the `ancestors` that it reads through derived
+# columns too. It is either a `condition`, or an equation between a `left` and a `right` side. The
+# left side of a derived column's equation is that `target` column. An equation between numbers has:
+#   step       the recorded precision of its target, if that was rounded; otherwise 0
+#   is_smooth  whether it pins a number to a point, where a step function leaves it a stretch
 
-# The rules of the modelled columns, each after the rules of its parents.
-new_rules <- function(applies, schema, columns, call) {
-  if (is.null(applies)) {
-    return(list())
+# A fit's `constraints`: its `rules`, derived columns first, and the `domains` (see rule_domain())
+# of the columns that they read, by position. NULL without rules.
+new_constraints <- function(formulas, columns, carry, call) {
+  if (rlang::is_formula(formulas)) formulas <- list(formulas)
+  if (length(formulas) == 0) {
+    return(NULL)
   }
-  formulas <- by_column(applies, columns, "applies", 'list(hours = ~ works == "yes")', call)
-  rules <- lapply(which(!vapply(formulas, is.null, NA)), function(target) {
-    parse_rule(formulas[[target]], target, schema$labels, columns, call)
-  })
-  rules <- order_rules(rules, call)
-  state <- rule_state(rules, columns, call)
-  rules <- lapply(rules, function(rule) {
-    holds <- rule_holds(rule, state, seq_len(state$rows), call)
-    check_observed(rule, state, holds, call)
-    rule$carried <- setdiff(rule$ancestors, schema$modelled)
-    rule$donors <- rule_donors(rule, state, which(holds))
+  if (!is.list(formulas) || !all(vapply(formulas, rlang::is_formula, NA))) {
+    example <- "a list of formulas, as in `list(bmi ~ weight / height^2, ~ leave >= arrive)`"
+    abort_argument("rules", example, formulas, call)
+  }
+  carried <- select_columns(carry, columns, "carry", call)
+  rules <- order_derivations(lapply(unname(formulas), parse_rule, columns, carried, call), call)
+  state <- row_state(columns, read_positions(rules))
+  domains <- vector("list", length(columns))
+  for (position in setdiff(read_positions(rules), carried)) {
+    domains[position] <- list(rule_domain(columns[[position]]))
+  }
+  rules <- lapply(rules, study_rule, state, domains, call)
+  list(rules = rules, domains = domains)
+}
+
+# The domains learn the user's bounds, which may also lift a column's sign.
+with_bounds <- function(constraints, schema) {
+  for (index in which(schema$modelled %in% read_positions(constraints$rules))) {
+    domain <- constraints$domains[[schema$modelled[index]]]
+    if (is.null(domain$points) || schema$codecs[[index]]$levels > 0) next
+    domain[c("lower", "upper")] <- c(schema$lower[index], schema$upper[index])
+    if (schema$support$lower[index] < 0) domain$least <- -Inf
+    if (schema$support$upper[index] > 0) domain$most <- Inf
+    constraints$domains[[schema$modelled[index]]] <- domain
+  }
+  constraints
+}
+
+parse_rule <- function(formula, columns, carried, call) {
+  labels <- column_labels(columns)
+  rule <- list(text = deparse1(formula))
+  right <- rlang::f_rhs(formula)
+  left <- rlang::f_lhs(formula)
+  rule <- c(rule, new_scope(right, rlang::f_env(formula), labels, columns, subject_of(rule), call))
+  if (is.null(left)) {
+    while (rlang::is_call(right, "(")) right <- right[[2]]
+    return(c(rule, list(condition = right, ancestors = rule$parents)))
+  }
+  target <- if (is.symbol(left)) match(as.character(left), labels) else NA
+  if (is.na(target) || target %in% carried) {
+    cli::cli_abort(c(
+      "{subject_of(rule)} must have a column on its left that is not carried.",
+      i = "A derived column must be in the table, if only as {.code NA}."
+    ), call = call)
+  }
+  check_readable(target, labels, columns, subject_of(rule), call)
+  # Inside I(), as in a model formula, the expression means the same.
+  if (rlang::is_call(right, "I", 1)) right <- right[[2]]
+  c(rule, list(target = target, label = labels[target], right = right))
+}
+
+subject_of <- function(rule) {
+  paste0("The rule `", rule$text, "`")
+}
+
+is_derived <- function(rule) {
+  !is.null(rule$target)
+}
+
+derived_positions <- function(constraints) {
+  unlist(lapply(constraints$rules, .subset2, "target"))
+}
+
+read_positions <- function(rules) {
+  unique(unlist(lapply(rules, `[`, c("target", "parents")), use.names = FALSE))
+}
+
+order_derivations <- function(rules, call) {
+  derivations <- Filter(is_derived, rules)
+  targets <- vapply(derivations, .subset2, 0L, "target")
+  twice <- derivations[targets %in% targets[anyDuplicated(targets)]]
+  if (length(twice) > 0) {
+    texts <- vapply(twice, .subset2, "", "text")
+    cli::cli_abort(c(
+      "{.arg rules} must derive column {.val {twice[[1]]$label}} only once, not by
+       {.code {texts}}.",
+      i = "Write the others as conditions, as in {.code ~ y == a + b}."
+    ), call = call)
+  }
+  derivations <- order_rules(derivations, "rules", call)
+  c(derivations, lapply(Filter(Negate(is_derived), rules), function(rule) {
+    above <- Filter(function(other) other$target %in% rule$parents, derivations)
+    rule$ancestors <- union(rule$parents, unlist(lapply(above, .subset2, "ancestors")))
     rule
-  })
-  Filter(function(rule) rule$target %in% schema$modelled, rules)
+  }))
 }
 
-parse_rule <- function(formula, target, labels, columns, call) {
-  label <- labels[target]
-  if (!rlang::is_formula(formula, lhs = FALSE)) {
-    abort_argument("applies", paste("a one-sided formula for", quote_text(label)), formula, call)
+# Learns from the observed rows what kind of rule this is.
+study_rule <- function(rule, state, domains, call) {
+  rule <- split_equation(rule, state, call)
+  if (is_derived(rule)) {
+    values <- evaluate_rows(rule$right, rule, state, subject_of(rule), call)
+    # R picks the units of a difference of times by its size, which varies from call to call.
+    if (inherits(values, "difftime")) rule$units <- units(values)
+    rule$is_numeric <- !is_text(values) && !is.logical(values)
   }
-  condition <- rlang::f_rhs(formula)
-  used <- names_used(condition)
-  parents <- which(labels %in% used$variables & !duplicated(labels))
-  if (length(parents) == 0) {
-    cli::cli_abort(
-      "The rule for column {.val {label}} must name a column of the table, and
-       {.code {deparse1(condition)}} names none.",
-      call = call
-    )
+  check_row_wise(rule, state, call)
+  if (!isTRUE(rule$is_numeric)) {
+    return(rule)
   }
-  unreadable <- Filter(function(at) !is_supported_column(columns[[at]]), c(target, parents))
-  if (length(unreadable) > 0) {
-    cli::cli_abort(
-      "The rule for column {.val {label}} cannot use {.val {labels[unreadable[1]]}}, which is not a
-       vector of numbers, dates, text or categories.",
-      call = call
-    )
-  }
-  # Keeping the formula's environment would put all that it holds into the saved fit.
-  home <- rlang::f_env(formula)
-  list(
-    target = target, label = label, parents = parents, parent_labels = labels[parents],
-    condition = condition, objects = find_objects(setdiff(used$variables, labels), home, "any"),
-    functions = find_objects(used$functions, home, "function")
-  )
+  sides <- rule_sides(rule, state, call)
+  rule$step <- if (is_derived(rule)) rounding_step(sides$right, domains[[rule$target]]) else 0
+  rule$is_smooth <- any(vapply(rule$parents, function(position) {
+    nudge <- 1e-6 * (domains[[position]]$spread %||% NA)
+    isTRUE(mean(side_change(rule, state, position, nudge, call) > 0, na.rm = TRUE) > 0.5)
+  }, NA))
+  rule
 }
 
-# The `variables` that an expression reads and the `functions` that it calls. As in R itself, a
-# column may share its name with a function, or with the part of a list that `$` takes.
-names_used <- function(expression) {
-  if (!is.call(expression)) {
-    return(list(variables = all.vars(expression)))
+split_equation <- function(rule, state, call) {
+  if (!rlang::is_call(rule$condition, "==", 2)) {
+    return(rule)
   }
-  parts <- as.list(expression)
-  called <- if (is.symbol(parts[[1]])) as.character(parts[[1]])
-  if (!is.null(called)) {
-    parts <- switch(called, `$` = , `@` = parts[2], `::` = , `:::` = list(), parts[-1])
+  sides <- as.list(rule$condition)[-1]
+  values <- lapply(sides, evaluate_rows, rule, state, subject_of(rule), call)
+  is_plain <- function(x) is.numeric(x) && !is.object(x) && length(x) %in% c(1, state$rows)
+  if (all(vapply(values, is_plain, NA))) {
+    rule[c("left", "right", "is_numeric")] <- c(sides, TRUE)
   }
-  inner <- lapply(parts, names_used)
-  gather <- function(kind) unlist(lapply(inner, `[[`, kind))
-  list(variables = gather("variables"), functions = unique(c(called, gather("functions"))))
+  rule
 }
 
-# What `names` stand for in `home`, unless they stand for the same in base R.
-find_objects <- function(names, home, mode) {
-  objects <- lapply(rlang::set_names(as.character(names)), get0, envir = home, mode = mode)
-  from_base <- vapply(names, function(name) identical(objects[[name]], baseenv()[[name]]), NA)
-  lapply(objects[!from_base], without_source)
+# 0 if the formula gives values that the column can hold as they are.
+rounding_step <- function(values, domain) {
+  step <- domain$grid$step / domain$grid$divisor
+  off_grid <- abs(values - snap_to_grid(values, domain$grid)) > 1e-6 * step
+  if (any(off_grid, na.rm = TRUE)) step else 0
 }
 
-# A function's source reference holds the whole file that defined it.
-without_source <- function(object) {
-  if (rlang::is_closure(object)) utils::removeSource(object) else object
-}
-
-order_rules <- function(rules, call) {
-  ordered <- list()
-  while (length(rules) > 0) {
-    waiting <- vapply(rules, `[[`, 0L, "target")
-    ready <- vapply(rules, function(rule) !any(rule$parents %in% waiting), NA)
-    if (!any(ready)) abort_circle(rules, call)
-    for (rule in rules[ready]) {
-      above <- Filter(function(other) other$target %in% rule$parents, ordered)
-      rule$ancestors <- union(rule$parents, unlist(lapply(above, `[[`, "ancestors")))
-      ordered <- c(ordered, list(rule))
+# Rules are tried on some rows at a time, and on new rows.
+check_row_wise <- function(rule, state, call) {
+  values_in <- function(rows) {
+    part <- state_rows(state, rows)
+    if (isTRUE(rule$is_numeric) || is_derived(rule)) {
+      return(do.call(cbind, rule_sides(rule, part, call)))
     }
-    rules <- rules[!ready]
+    cbind(test_rows(rule$condition, rule, part, subject_of(rule), call))
   }
-  ordered
-}
-
-# `rules` holds a circle and the rules that hang from it.
-abort_circle <- function(rules, call) {
-  read <- unlist(lapply(rules, `[[`, "parents"))
-  inside <- Filter(function(rule) rule$target %in% read, rules)
-  if (length(inside) < length(rules)) abort_circle(inside, call)
-  cli::cli_abort(
-    "The rules in {.arg applies} must not form a circle, as they do through
-     {.val {vapply(rules, `[[`, '', 'label')}}.",
-    call = call
-  )
-}
-
-# Refuses an observed target in a row whose observed parents say that it does not apply.
-check_observed <- function(rule, state, holds, call) {
-  rows <- which(!holds & !Reduce(`|`, state$gaps[c(rule$target, rule$parents)]))
-  if (length(rows) == 0) {
-    return()
-  }
-  cli::cli_abort(c(
-    "Column {.val {rule$label}} must be missing where {.code {deparse1(rule$condition)}} is not
-     true, but it has a value in row {rows[1]}.",
-    i = "{length(rows)} row{?s} break{?s/} the rule. Correct the rule or the values."
-  ), call = call)
-}
-
-# For rows that still break the rule once they are filled. New rows may have broken it as they came.
-abort_unmet_rule <- function(rule, state, rows, call) {
-  check_observed(rule, state, !seq_len(state$rows) %in% rows, call)
-  cli::cli_abort(c(
-    "Column {.val {rule$label}} has a value in row {rows[1]}, but no fills of that row were found
-     that make {.code {deparse1(rule$condition)}} true.",
-    i = "Rules are judged on filled values. Those tried come from rows where the rule holds.",
-    i = "Correct the rule, or fill in {.val {rule$parent_labels}} in that row."
-  ), call = call)
-}
-
-# The columns that the rules touch, by position: their `cells`, their `gaps` and an empty column of
-# their class.
-rule_state <- function(rules, columns, call) {
-  cells <- gaps <- classes <- vector("list", length(columns))
-  for (rule in rules) {
-    absent <- vapply(columns[rule$parents], is.null, NA)
-    if (any(absent)) {
-      cli::cli_abort(
-        "{.arg newdata} must have column {.val {rule$parent_labels[absent][1]}}, which the rule for
-         {.val {rule$label}} reads.",
-        call = call
-      )
-    }
-    for (position in c(rule$target, rule$parents)) {
-      cells[[position]] <- column_cells(columns[[position]])
-      gaps[[position]] <- is.na(cells[[position]])
-      classes[[position]] <- columns[[position]][0]
+  whole <- values_in(seq_len(state$rows))
+  known <- which(stats::complete.cases(whole))
+  for (rows in list(rev(utils::head(known, 3)), utils::tail(known, 1), known[c(FALSE, TRUE)])) {
+    if (length(rows) > 0 && !isTRUE(all.equal(values_in(rows), whole[rows, , drop = FALSE]))) {
+      cli::cli_abort(c(
+        "{subject_of(rule)} must treat each row on its own, but its value depends on other rows.",
+        i = "Compute a summary such as a mean beforehand, and name it in the rule."
+      ), call = call)
     }
   }
-  list(cells = cells, gaps = gaps, classes = classes, rows = max(lengths(cells), 0))
-}
-
-# A rule that gives NA, as it does below a skipped question, does not hold.
-rule_holds <- function(rule, state, rows, call) {
-  parents <- lapply(rule$parents, function(position) {
-    codec <- list(attributes = class_attributes(state$classes[[position]]))
-    new_column(codec, state$cells[[position]][rows])
-  })
-  names(parents) <- rule$parent_labels
-  holds <- withCallingHandlers(
-    eval(rule$condition, c(parents, rule$objects), list2env(rule$functions, parent = baseenv())),
-    error = function(cause) {
-      cli::cli_abort("The rule for column {.val {rule$label}} failed.", parent = cause, call = call)
-    }
-  )
-  if (!is.logical(holds) || length(holds) != length(rows)) {
-    cli::cli_abort(
-      "The rule for column {.val {rule$label}} must give TRUE or FALSE for each of
-       {length(rows)} row{?s}, not {.cls {class(holds)}} of length {length(holds)}.",
-      call = call
-    )
-  }
-  !is.na(holds) & as.vector(holds)
-}
-
-# Values of the rule's ancestors in up to 100 rows where it holds, the most complete rows if there
-# is a choice. They stand in for fills that contradict an observed target.
-rule_donors <- function(rule, state, rows) {
-  gaps <- Reduce(`+`, state$gaps[rule$ancestors])[rows]
-  rows <- rows[gaps == min(gaps, Inf)]
-  if (length(rows) > 100) rows <- rows[round(seq(1, length(rows), length.out = 100))]
-  lapply(rule$ancestors, function(position) {
-    list(cells = state$cells[[position]][rows], class = state$classes[[position]])
-  })
 }

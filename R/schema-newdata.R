@@ -137,10 +137,9 @@ encode_newdata <- function(schema, columns) {
   })
 }
 
-# Fills for `table`'s missing cells, as cells for the gaps of `columns`. The two differ where a
-# category was unknown to the fit: it is missing in `table`, and is kept.
-decode_newdata <- function(schema, columns, table, fills, draws) {
-  cells <- decode_fills(schema, fills, draws)
+# Decoded fills for `table`'s missing cells, as cells for the gaps of `columns`. The two differ
+# where a category was unknown to the fit: it is missing in `table`, and is kept.
+newdata_cells <- function(schema, columns, table, cells) {
   for (index in which(lengths(cells) > 0)) {
     x <- columns[[schema$modelled[index]]]
     codec <- schema$codecs[[index]]

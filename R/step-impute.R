@@ -82,7 +82,8 @@ helper_selectors <- function(selector) {
 
 # The entries of `options` that are arguments of infill(); the others are the method's settings.
 step_arguments <- c(
-  "draws", "types", "carry", "bounds", "applies", "augment", "ratio", "threads", "progress"
+  "draws", "types", "carry", "bounds", "applies", "rules", "relations", "augment", "ratio",
+  "threads", "progress"
 )
 
 check_step_options <- function(options, method, call) {

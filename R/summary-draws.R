@@ -16,7 +16,16 @@ draw_models <- function(fit) {
   described <- if (!is.null(method$describe) && !has_lost_models(fit)) {
     method$describe(fit$settings, kinds)
   }
-  described %||% rep(method_label(fit), length(codecs))
+  described <- described %||% rep(method_label(fit), length(codecs))
+  system <- fit$system
+  for (duration in system$durations) {
+    pair <- system$columns[c(duration$early, duration$late)]
+    described[pair[2]] <- paste0(kinds$labels[pair[1]], " plus a difference: ", described[pair[2]])
+  }
+  described[system$columns[unlist(system$one_hot)]] <- "one category for its set of indicators"
+  described[system$columns[system$dropped]] <- "computed by a relation"
+  is_derived <- fit$schema$modelled %in% derived_positions(fit$constraints)
+  replace(described, is_derived, "derived by a rule")
 }
 
 # Lost models were not those that `draws_label` names.

@@ -74,6 +74,7 @@ summary.infill <- function(object, ..., estimate = !object$draws, threads = NULL
       left_out = data.frame(
         column = schema$labels[skipped], reason = unname(left_out_reasons[schema$left_out[skipped]])
       ),
+      relations = describe_relations(fit$relations, schema),
       refits = estimated$refits, rows = estimated$rows
     ),
     class = "summary.infill"
@@ -146,7 +147,7 @@ count_fills <- function(fit) {
   list(filled = lengths(cells) - skipped, skipped = skipped)
 }
 
-describe_fit <- function(fit) {
+describe_fit <- function(fit, most_relations = 10) {
   schema <- fit$schema
   labels <- schema$labels[schema$modelled]
   counts <- count_fills(fit)
@@ -165,8 +166,21 @@ describe_fit <- function(fit) {
     describe_counts("Filled", counts$filled, labels) %||% "Nothing was missing.",
     describe_counts("Skipped by `applies`:", counts$skipped, labels),
     unname(as_bullets(describe_left_out(schema, left_out))),
+    describe_kept(fit, most_relations),
     if (!fit$draws) "Standard errors from best guesses are too small: for inference, use `m = 20`.",
     if (fit$draws) describe_convergence(fit, counts$filled, labels)
+  )
+}
+
+describe_kept <- function(fit, most) {
+  texts <- vapply(fit$constraints$rules, .subset2, "", "text")
+  relations <- describe_relations(fit$relations, fit$schema)
+  more <- length(relations) - most
+  c(
+    if (length(texts) > 0) paste0("Rules kept: ", paste(texts, collapse = "; "), "."),
+    if (length(relations) > 0) "Relations found and kept (`relations = -1` turns off the first):",
+    utils::head(relations, most),
+    if (more > 0) paste("And", format_count(more), "more: see `summary(fit)$relations`.")
   )
 }
 

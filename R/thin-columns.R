@@ -11,11 +11,11 @@ screened_rows <- 64 # of each region
 most_screened_pairs <- 1e6 # of columns
 rows_sorted_whole <- 5000
 
-warn_about_thin_columns <- function(table, schema, rules, call) {
+warn_about_thin_columns <- function(table, schema, ruled, call) {
   gaps <- is.na(table$values)
   missing <- colSums(gaps)
   observed <- nrow(gaps) - missing
-  checked <- missing > 0 & !schema$modelled %in% unlist(lapply(rules, .subset2, "target"))
+  checked <- missing > 0 & !schema$modelled %in% ruled
   label <- function(index) quote_text(schema$labels[schema$modelled[index]])
   few <- which(checked & observed < least_observed)
   lines <- vapply(few, function(index) {

@@ -1,23 +1,23 @@
 # Makes decoded fills obey the rules of `applies`.
 
 # `cells` (see decode_fills()), with NA wherever a rule does not hold on the filled values.
-apply_rules <- function(rules, schema, columns, cells, run, call) {
+keep_skips <- function(rules, schema, columns, cells, run, call) {
   if (length(rules) == 0) {
     return(cells)
   }
-  state <- rule_state(rules, columns, call)
+  state <- skip_state(rules, columns, call)
   touched <- which(lengths(state$cells[schema$modelled]) > 0 & lengths(cells) > 0)
   for (index in touched) {
     position <- schema$modelled[index]
     state$cells[[position]][state$gaps[[position]]] <- cells[[index]]
   }
-  judged <- judge_rules(rules, state, call)
+  judged <- judge_skips(rules, state, call)
   for (number in rev(seq_along(rules))) {
     if (!any(judged$broken[, number])) next
-    state <- repair_rule(rules, number, state, judged$broken, schema, branch_run(run, number), call)
-    judged <- judge_rules(rules, state, call)
+    state <- repair_skip(rules, number, state, judged$broken, schema, branch_run(run, number), call)
+    judged <- judge_skips(rules, state, call)
     left <- which(judged$broken[, number])
-    if (length(left) > 0) abort_unmet_rule(rules[[number]], state, left, call)
+    if (length(left) > 0) abort_unmet_skip(rules[[number]], state, left, call)
   }
   cells[touched] <- lapply(schema$modelled[touched], function(position) {
     judged$cells[[position]][state$gaps[[position]]]
@@ -27,11 +27,11 @@ apply_rules <- function(rules, schema, columns, cells, run, call) {
 
 # Goes down the rules. Gives `cells` without the fills that do not apply, and `broken`, a
 # rows-by-rules matrix that marks observed targets whose rule does not hold.
-judge_rules <- function(rules, state, call) {
+judge_skips <- function(rules, state, call) {
   broken <- matrix(FALSE, state$rows, length(rules))
   for (number in seq_along(rules)) {
     target <- rules[[number]]$target
-    skipped <- !rule_holds(rules[[number]], state, seq_len(state$rows), call)
+    skipped <- !skip_holds(rules[[number]], state, seq_len(state$rows), call)
     state$cells[[target]][skipped & state$gaps[[target]]] <- NA
     # A gap that is never filled leaves the rule unknown, which contradicts nothing.
     excused <- Reduce(`|`, state$gaps[c(target, rules[[number]]$carried)])
@@ -40,16 +40,9 @@ judge_rules <- function(rules, state, call) {
   list(cells = state$cells, broken = broken)
 }
 
-state_rows <- function(state, rows) {
-  state$cells <- lapply(state$cells, `[`, rows)
-  state$gaps <- lapply(state$gaps, `[`, rows)
-  state$rows <- length(rows)
-  state
-}
-
 # Someone with hours of work does work. Where fills say otherwise, donors' values are tried in
 # their place until the rule holds and no other rule suffers.
-repair_rule <- function(rules, number, state, broken, schema, run, call) {
+repair_skip <- function(rules, number, state, broken, schema, run, call) {
   rule <- rules[[number]]
   free <- !rule$ancestors %in% rule$carried
   positions <- rule$ancestors[free]
@@ -65,7 +58,7 @@ repair_rule <- function(rules, number, state, broken, schema, run, call) {
       taken <- trial$gaps[[positions[place]]] & !is.na(offered)
       trial$cells[[positions[place]]][taken] <- offered[taken]
     }
-    after <- judge_rules(rules, trial, call)$broken
+    after <- judge_skips(rules, trial, call)$broken
     mended <- !after[, number] & rowSums(after & !broken[rows, , drop = FALSE]) == 0
     for (position in positions) {
       state$cells[[position]][rows[mended]] <- trial$cells[[position]][mended]

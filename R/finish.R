@@ -1,0 +1,82 @@
+# From a method's fills to the cells that the user gets, for the fitted table and for new rows.
+
+# A fit's method, as it is applied to encoded tables.
+fit_method <- function(fit, call = NULL) {
+  method <- augmented_method(find_method(fit$method, call), fit$augmentation, call)
+  with_relations(method, fit$system, fit$schema)
+}
+
+predict_fills <- function(fit, imputation, table, run) {
+  method <- with_relations(find_method(fit$method, call = NULL), fit$system, fit$schema)
+  gate <- new_gate(fit)
+  if (is.null(gate)) {
+    return(method$predict(imputation$model, table, fit$settings, run))
+  }
+  predict_gated(method, imputation, gate, table, fit$settings, run)
+}
+
+# The model's cells for the gaps of new `columns`, whose encoded form is `table`.
+predict_cells <- function(fit, imputation, columns, table, run, call) {
+  fills <- with_stored_model(predict_fills(fit, imputation, table, run), call)
+  check_fills(fills, table, fit$method, call)
+  cells <- with_exact_cells(decode_fills(fit$schema, fills, fit$draws), fills, fit$schema)
+  newdata_cells(fit$schema, columns, table, cells)
+}
+
+# `cells` for the gaps of `columns` that keep the fit's `rules` and `applies`, and the `regressions`
+# of the rules, which are learnt here if the imputation has none yet.
+finish_cells <- function(fit, imputation, columns, cells, run, call) {
+  if (is.null(fit$constraints)) {
+    return(list(cells = keep_skips(fit$rules, fit$schema, columns, cells, run, call)))
+  }
+  keeper <- new_keeper(fit, imputation, branch_run(run, seed_keys$rules), call)
+  state <- filled_state(keeper, columns, cells)
+  keeper$regressions <- imputation$regressions %||% learn_regressions(keeper, state)
+  cells <- gap_cells(fit$schema, columns, keep_rules(keeper, state)$cells)
+  if (length(fit$rules) > 0) {
+    cells <- keep_skips(fit$rules, fit$schema, columns, cells, run, call)
+    # What decides a skip is now final, and other cells give way to it.
+    state <- filled_state(keeper, columns, cells)
+    decisive <- unlist(lapply(fit$rules, .subset2, "ancestors"))
+    state$gaps[decisive] <- lapply(state$gaps[decisive], `&`, FALSE)
+    cells <- gap_cells(fit$schema, columns, mend_rows(keeper, state)$cells)
+  }
+  list(cells = cells, regressions = keeper$regressions)
+}
+
+new_keeper <- function(fit, imputation, run, call) {
+  schema <- fit$schema
+  run$progress <- FALSE
+  list(
+    constraints = fit$constraints, schema = schema, run = run, call = call,
+    related = schema$modelled[fit$system$columns],
+    fill = function(columns, run) {
+      predict_cells(fit, imputation, columns, encode_newdata(schema, columns), run, call)
+    },
+    probabilities = function(columns, run) {
+      run$probabilities <- TRUE
+      predict_fills(fit, imputation, encode_newdata(schema, columns), run)$probabilities
+    }
+  )
+}
+
+# What `filled`, a list of cells by position, has in the gaps of each modelled column.
+gap_cells <- function(schema, columns, filled) {
+  lapply(schema$modelled, function(position) {
+    gaps <- is.na(column_cells(columns[[position]]))
+    if (any(gaps)) filled[[position]][gaps]
+  })
+}
+
+# The columns of a table with the cells that its `rules` determine.
+with_deduced_cells <- function(fit, columns, call) {
+  if (is.null(fit$constraints)) {
+    return(columns)
+  }
+  deduce_columns(fit$constraints, columns, unlist(lapply(fit$rules, .subset2, "target")), call)
+}
+
+# The encoded table that a fit learned from.
+training_table <- function(fit, call) {
+  encode_table(fit$schema, with_deduced_cells(fit, table_columns(fit$data), call))
+}

@@ -1,0 +1,205 @@
+# Makes filled rows keep the `rules`.
+#
+# A keeper has the fit's `constraints` and `schema`, the positions of its `related` columns, an
+# imputation's `regressions`, the `run`, the `call`, and `fill(columns, run)`, which gives the
+# model's cells for the gaps of any rows, as `probabilities(columns, run)` does those of its
+# categories. Its states also mark the cells that rules have `moved`.
+
+mending_passes <- 6 # over the rules; more mends longer chains of them
+relation_passes <- 3
+
+# A state of the modelled columns and of those that rules read, with `cells` in their gaps. A cell
+# that stays missing is no gap.
+filled_state <- function(keeper, columns, cells) {
+  modelled <- keeper$schema$modelled
+  state <- row_state(columns, c(modelled, read_positions(keeper$constraints$rules)))
+  state <- write_gaps(state, modelled, cells)
+  state$gaps <- Map(function(gaps, cells) gaps & !is.na(cells), state$gaps, state$cells)
+  state$moved <- matrix(FALSE, state$rows, length(keeper$related))
+  derive_gaps(keeper$constraints$rules, state, keeper$call)
+}
+
+write_gaps <- function(state, modelled, cells) {
+  for (index in which(lengths(cells) > 0)) {
+    state$cells[[modelled[index]]][state$gaps[[modelled[index]]]] <- cells[[index]]
+  }
+  state
+}
+
+state_columns <- function(schema, state) {
+  columns <- vector("list", length(state$cells))
+  columns[schema$modelled] <- lapply(schema$modelled, state_column, state = state)
+  columns
+}
+
+replace_rows <- function(state, rows, part) {
+  for (position in which(lengths(part$cells) > 0)) {
+    state$cells[[position]][rows] <- part$cells[[position]]
+  }
+  state$moved[rows, ] <- part$moved
+  state
+}
+
+# The columns whose fills a rule may change.
+open_positions <- function(keeper, rules = keeper$constraints$rules) {
+  read <- unlist(lapply(rules, .subset2, "ancestors"))
+  setdiff(intersect(read, keeper$schema$modelled), derived_positions(keeper$constraints))
+}
+
+broken_rows <- function(keeper, state, rules = keeper$constraints$rules) {
+  which(rowSums(broken_rules(rules, state, keeper$constraints$domains, keeper$call)) > 0)
+}
+
+branch_keeper <- function(keeper, key) {
+  keeper$run <- branch_run(keeper$run, key)
+  keeper
+}
+
+keep_rules <- function(keeper, state) {
+  state <- settle_fills(keeper, state)
+  if (keeper$run$draws) state <- redraw_broken_rows(keeper, state)
+  state <- mend_rows(branch_keeper(keeper, seed_keys$mending), state)
+  for (pass in seq_len(relation_passes)) {
+    rows <- which(rowSums(state$moved) > 0)
+    if (length(rows) == 0) break
+    own <- branch_keeper(keeper, seed_keys$refilling + pass)
+    state <- replace_rows(state, rows, mend_rows(own, refill_related(own, state_rows(state, rows))))
+  }
+  state
+}
+
+# What chance alone would never get right: censored cells and equations.
+settle_fills <- function(keeper, state) {
+  for (position in which(vapply(keeper$regressions, function(own) isTRUE(own$censored), NA))) {
+    state <- fill_censored(keeper, state, position)
+  }
+  equations <- Filter(function(rule) isTRUE(rule$is_smooth), keeper$constraints$rules)
+  mend_in_passes(keeper, state, equations)
+}
+
+# Rejection sampling, so that draws follow the model given the rules and do not pile up at an edge.
+redraw_broken_rows <- function(keeper, state) {
+  rows <- broken_rows(keeper, state)
+  for (round in seq_along(redraw_copies)) {
+    chosen <- copies_of(rows, redraw_copies[round], length(state$cells))
+    if (length(chosen) == 0) break
+    own <- branch_keeper(keeper, seed_keys$redrawing + round)
+    copies <- state_rows(state, chosen)
+    copies <- settle_fills(own, refill(own, copies, copies$gaps))
+    taken <- setdiff(seq_along(chosen), broken_rows(own, copies))
+    taken <- taken[!duplicated(chosen[taken])]
+    state <- replace_rows(state, chosen[taken], state_rows(copies, taken))
+    rows <- setdiff(rows, chosen[taken])
+  }
+  state
+}
+
+# `state` with new fills from the model in the cells that are marked in `open`, by position.
+refill <- function(keeper, state, open) {
+  blank <- state
+  for (position in keeper$schema$modelled) {
+    blank$cells[[position]][open[[position]]] <- NA
+    blank$gaps[[position]] <- is.na(blank$cells[[position]])
+  }
+  cells <- keeper$fill(state_columns(keeper$schema, blank), keeper$run)
+  blank <- write_gaps(blank, keeper$schema$modelled, cells)
+  for (position in keeper$schema$modelled) {
+    state$cells[[position]][open[[position]]] <- blank$cells[[position]][open[[position]]]
+  }
+  state$moved[] <- FALSE
+  derive_gaps(keeper$constraints$rules, state, keeper$call)
+}
+
+# A cell that a rule moved may have broken a relation. The other related gaps of its row follow it.
+refill_related <- function(keeper, state) {
+  open <- lapply(state$gaps, `&`, FALSE)
+  for (place in seq_along(keeper$related)) {
+    position <- keeper$related[place]
+    open[[position]] <- state$gaps[[position]] & !state$moved[, place]
+  }
+  refill(keeper, state, open)
+}
+
+# Changes one cell at a time. A row that this cannot mend starts again from the rules' columns at
+# several of their typical values, and then is refused.
+mend_rows <- function(keeper, state) {
+  rules <- keeper$constraints$rules
+  state <- mend_in_passes(keeper, state, rules)
+  for (start in seq_len(restarts)) {
+    rows <- broken_rows(keeper, state)
+    if (length(rows) == 0) {
+      return(state)
+    }
+    own <- branch_keeper(keeper, start)
+    # A few rows settle whether the rules can be kept at all.
+    if (start > 1 && length(rows) > 100 && length(rows) == before) break
+    before <- length(rows)
+    part <- mend_in_passes(own, restart_rows(own, state_rows(state, rows)), rules)
+    mended <- setdiff(seq_along(rows), broken_rows(own, part))
+    state <- replace_rows(state, rows[mended], state_rows(part, mended))
+  }
+  broken <- which(broken_rules(rules, state, keeper$constraints$domains, keeper$call), TRUE)
+  if (nrow(broken) == 0) {
+    return(state)
+  }
+  first <- broken[which.min(broken[, 1]), ]
+  abort_unmet(keeper$constraints, rules[[first[2]]], state_rows(state, first[1]), keeper$call)
+}
+
+restarts <- 12
+
+restart_rows <- function(keeper, state) {
+  for (position in open_positions(keeper)) {
+    domain <- keeper$constraints$domains[[position]]
+    values <- domain$points[is_within(domain$points, domain$low, domain$high)]
+    if (length(domain$values) > 0) {
+      values <- translate_cells(domain$values, domain$class, state$classes[[position]])
+    }
+    # Every row takes the same value, so that its fill does not depend on the other rows.
+    value <- values[ceiling(length(values) * draw_uniform(1, branch_seed(keeper$run, position)))]
+    rows <- which(state$gaps[[position]])
+    state <- move_cells(keeper, state, position, rows, rep(value, length(rows)))
+  }
+  state
+}
+
+move_cells <- function(keeper, state, position, rows, cells) {
+  state <- write_cells(state, position, rows, cells)
+  state$moved[rows[!is.na(cells)], keeper$related == position] <- TRUE
+  derive_gaps(keeper$constraints$rules, state, keeper$call)
+}
+
+mend_in_passes <- function(keeper, state, rules) {
+  passes <- mending_passes + max(lengths(lapply(rules, .subset2, "ancestors")), 0)
+  for (pass in seq_len(passes)) {
+    before <- state$cells
+    for (number in seq_along(rules)) {
+      rows <- broken_rows(keeper, state, rules[number])
+      if (length(rows) == 0) next
+      own <- branch_keeper(branch_keeper(keeper, pass), number)
+      state <- replace_rows(state, rows, mend_rule(own, rules[[number]], state_rows(state, rows)))
+    }
+    if (identical(before, state$cells)) break
+  }
+  state
+}
+
+# In each row of `state`, makes the cheapest change of one cell that keeps `rule`.
+mend_rule <- function(keeper, rule, state) {
+  positions <- open_positions(keeper, list(rule))
+  moves <- lapply(positions, function(position) {
+    rows <- which(state$gaps[[position]])
+    if (length(rows) > 0) {
+      c(propose_move(keeper, rule, state_rows(state, rows), position), list(rows = rows))
+    }
+  })
+  costs <- matrix(Inf, state$rows, length(positions) + 1)
+  for (place in which(lengths(moves) > 0)) costs[moves[[place]]$rows, place] <- moves[[place]]$costs
+  cheapest <- row_minima(costs)
+  for (place in which(lengths(moves) > 0)) {
+    move <- moves[[place]]
+    taken <- (cheapest$cells[, 2] == place & is.finite(cheapest$values))[move$rows]
+    state <- move_cells(keeper, state, positions[place], move$rows[taken], move$cells[taken])
+  }
+  state
+}
