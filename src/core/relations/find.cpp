@@ -132,33 +132,34 @@ Companions pairs_to_try(const Companions& companions, const std::vector<Relation
   return later;
 }
 
-// Whether the two say the same of two columns that have two states each.
-bool is_contrapositive(const PairSearch& search, const Relation& one, const Relation& two) {
-  const auto fixes_when_off = [](const Relation& own) { return std::isinf(own.limits[0].lowest); };
-  if (one.limits.size() != 2 || two.limits.size() != 2) return false;
-  const bool levels = search.table.columns[one.columns[0]].categorical() &&
-                      search.table.columns[two.columns[0]].categorical();
-  const bool masses = !is_missing(one.mass + two.mass);
-  return levels || (masses && fixes_when_off(one) && fixes_when_off(two));
+// "No job, so no hours" already says "hours, so a job".
+void drop_contrapositive(const Relation& kept, Relation& other) {
+  const auto fixes_mass = [&](const Limit& limit) { return limit.lowest == other.mass; };
+  if (is_missing(kept.mass) && is_missing(other.mass)) {
+    if (kept.limits.size() == 2 && other.limits.size() == 2) other.limits.clear();
+  } else if (is_missing(kept.mass) || fixes_mass(kept.limits[1])) {
+    if (std::any_of(kept.limits.begin(), kept.limits.end(), fixes_mass)) other.limits[1] = {};
+  }
 }
 
 void search_pair(const PairSearch& search, const FinderOptions& options, int first, int second,
                  std::vector<Relation>& found) {
+  if (search.table.columns[second].levels > search.table.columns[first].levels) {
+    std::swap(first, second);
+  }
   const std::optional<Relation> forward = find_look_up(search, first, second);
-  const std::optional<Relation> backward = find_look_up(search, second, first);
+  std::optional<Relation> backward = find_look_up(search, second, first);
   for (const auto& own : {forward, backward}) {
     if (own && own->kind == RelationKind::nesting) return found.push_back(*own);
   }
   if (forward) found.push_back(*forward);
-  if (backward && !(forward && is_contrapositive(search, *forward, *backward))) {
-    found.push_back(*backward);
-  }
-  const bool first_has_levels = search.table.columns[first].categorical();
+  if (forward && backward) drop_contrapositive(*forward, *backward);
+  if (backward && limits_any(*backward)) found.push_back(*backward);
   std::optional<Relation> other;
-  if (first_has_levels != search.table.columns[second].categorical()) {
-    if (forward && backward) return;
-    other = first_has_levels ? find_cuts(search, first, second) : find_cuts(search, second, first);
-  } else if (!first_has_levels && options.kinds[first] == options.kinds[second]) {
+  if (search.table.columns[second].categorical()) return;
+  if (search.table.columns[first].categorical()) {
+    if (!forward || !backward) other = find_cuts(search, first, second);
+  } else if (options.kinds[first] == options.kinds[second]) {
     other = find_order(search, first, second, options.are_times[first] != 0);
   }
   if (other) found.push_back(*other);

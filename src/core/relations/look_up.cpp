@@ -91,6 +91,60 @@ Limit structural_limit(const StateRows& state, const ValueCounts& counts, double
   return state.varies ? Limit{-HUGE_VAL, HUGE_VAL, mass} : Limit{state.value, state.value};
 }
 
+bool is_exception(const Limit& limit, double value) {
+  return value < limit.lowest || value > limit.highest || value == limit.barred;
+}
+
+// The share of exceptions to `limit` in the other level that comes nearest to having none.
+double nearest_level_share(const Table& table, int source, int target, const Limit& limit) {
+  constexpr double fewest_compared = 10;
+  std::vector<double> rows(table.columns[source].levels);
+  std::vector<double> exceptions(rows.size());
+  for (int row = 0; row < table.rows; ++row) {
+    if (is_missing(table.at(row, source) + table.at(row, target))) continue;
+    const auto level = static_cast<std::size_t>(table.at(row, source));
+    ++rows[level];
+    exceptions[level] += is_exception(limit, table.at(row, target)) ? 1 : 0;
+  }
+  double share = 1;
+  for (std::size_t level = 0; level < rows.size(); ++level) {
+    if (rows[level] < fewest_compared || exceptions[level] == 0) continue;
+    share = std::min(share, exceptions[level] / rows[level]);
+  }
+  return share;
+}
+
+// The same among the quarter of the rows off a number's point mass that are nearest to it.
+double nearest_rows_share(const PairSearch& search, int source, int target, const Limit& limit) {
+  const auto distance = [&](int row) {
+    return std::abs(search.table.at(row, source) - search.margins[source].mass);
+  };
+  std::vector<int> rows = complete_rows(search.table, search.sample, {source, target});
+  const auto is_at_mass = [&](int row) { return distance(row) == 0; };
+  rows.erase(std::remove_if(rows.begin(), rows.end(), is_at_mass), rows.end());
+  std::stable_sort(rows.begin(), rows.end(),
+                   [&](int one, int two) { return distance(one) < distance(two); });
+  rows.resize((rows.size() + 3) / 4);
+  double exceptions = 0;
+  for (const int row : rows)
+    exceptions += is_exception(limit, search.table.at(row, target)) ? 1 : 0;
+  return exceptions / std::max(static_cast<double>(rows.size()), 1.0);
+}
+
+// Under a strong association, exceptions thin out from state to state until a sample shows none.
+// A structural zero comes at once.
+bool is_abrupt(const PairSearch& search, const Relation& relation, const Limit& limit, int state,
+               int rows) {
+  constexpr double least_share = 0.4;
+  const int source = relation.columns[0];
+  const int levels = search.table.columns[source].levels;
+  if (levels == 2 || (levels == 0 && state == 1)) return true;
+  const double share = levels > 0
+                           ? nearest_level_share(search.table, source, relation.columns[1], limit)
+                           : nearest_rows_share(search, source, relation.columns[1], limit);
+  return share >= least_share && -rows * std::log1p(-share) >= association_factor * search.needed;
+}
+
 bool may_limit(const std::vector<StateRows>& states) {
   const auto is_fixed = [](const StateRows& state) { return !state.varies; };
   const auto may_be_structural = [](const StateRows& state) {
@@ -119,15 +173,17 @@ std::optional<Relation> find_look_up(const PairSearch& search, int source, int t
   relation.mass = margin.mass;
   relation.usual = has_levels ? search.margins[target].usual : margin.usual;
   const double needed = search.needed + std::log(states.size());
-  bool any = false;
   for (const StateRows& state : states) {
-    const Limit limit = nested && state.rows > 0
-                            ? Limit{state.value, state.value}
-                            : structural_limit(state, counts, target_mass, needed);
-    any = any || std::isfinite(limit.lowest) || !is_missing(limit.barred);
-    relation.limits.push_back(limit);
+    if (nested) {
+      relation.limits.push_back(state.rows > 0 ? Limit{state.value, state.value} : Limit{});
+      continue;
+    }
+    const Limit limit = structural_limit(state, counts, target_mass, needed);
+    const auto number = static_cast<int>(relation.limits.size());
+    const bool is_kept = limit.is_set() && is_abrupt(search, relation, limit, number, state.rows);
+    relation.limits.push_back(is_kept ? limit : Limit{});
   }
-  if (!any) return {};
+  if (!limits_any(relation)) return {};
   return relation;
 }
 

@@ -44,6 +44,19 @@ double expected_crossings(const std::vector<double>& differences, double half_st
   return static_cast<double>(differences.size()) * std::erfc(distance / std::sqrt(2.0)) / 2;
 }
 
+// Beside a limit the smallest differences spread evenly, or crowd together. In a smooth tail they
+// thin out.
+bool ends_abruptly(std::vector<double> differences, double half_step, double early_spread) {
+  constexpr double thinning = 0.6;  // their mean over their largest; a half if they are even
+  std::sort(differences.begin(), differences.end());
+  differences.resize(std::clamp<std::size_t>(differences.size() / 4, 10, 40));
+  const double wall = half_step > 0 ? differences.front() - half_step : 0;
+  const double width = differences.back() + half_step - wall;
+  const double mean = std::accumulate(differences.begin(), differences.end(), 0.0) /
+                      static_cast<double>(differences.size());
+  return mean - wall <= thinning * width || width <= tight_share * early_spread;
+}
+
 bool presses_on_limit(const std::vector<double>& early, const std::vector<double>& late,
                       double needed) {
   std::vector<double> differences;
@@ -52,14 +65,14 @@ bool presses_on_limit(const std::vector<double>& early, const std::vector<double
     differences.push_back(late[row] - early[row]);
     if (early[row] > 0) log_ratios.push_back(std::log(late[row] / early[row]));
   }
-  if (centre_and_spread(differences).second < tight_share * centre_and_spread(early).second) {
-    return true;
-  }
+  const double early_spread = centre_and_spread(early).second;
+  if (centre_and_spread(differences).second < tight_share * early_spread) return true;
   const auto is_whole = [](double value) { return value == std::floor(value); };
   const double half_step = std::all_of(differences.begin(), differences.end(), is_whole) ? 0.5 : 0;
   // One amount that is some multiple of another has skewed differences, and no limit.
   const bool positive = log_ratios.size() == early.size();
-  return expected_crossings(differences, half_step) >= needed &&
+  return ends_abruptly(differences, half_step, early_spread) &&
+         expected_crossings(differences, half_step) >= needed &&
          (!positive || expected_crossings(log_ratios, 0) >= needed);
 }
 

@@ -24,6 +24,8 @@ struct Limit {
   double lowest = -HUGE_VAL;
   double highest = HUGE_VAL;
   double barred = NAN;
+
+  bool is_set() const { return lowest > -HUGE_VAL || highest < HUGE_VAL || !is_missing(barred); }
 };
 
 struct Relation {

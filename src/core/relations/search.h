@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -28,6 +29,11 @@ std::vector<Relation> find_identities(const Table& table, const std::vector<int>
 // `coefficients`, only those are tried.
 std::optional<Relation> confirm_identity(const Table& table, std::vector<int> members,
                                          std::vector<double> coefficients = {});
+
+inline bool limits_any(const Relation& relation) {
+  return std::any_of(relation.limits.begin(), relation.limits.end(),
+                     [](const Limit& limit) { return limit.is_set(); });
+}
 
 // What the observed cells of a numeric column say on their own.
 struct Margin {
