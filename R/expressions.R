@@ -152,7 +152,6 @@ state_rows <- function(state, rows) {
   state$cells <- lapply(state$cells, `[`, rows)
   state$gaps <- lapply(state$gaps, `[`, rows)
   state$numbers <- state$numbers[rows]
-  state$moved <- state$moved[rows, , drop = FALSE]
   state$rows <- length(rows)
   state
 }

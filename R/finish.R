@@ -26,30 +26,31 @@ predict_cells <- function(fit, imputation, columns, table, run, call) {
 # `cells` for the gaps of `columns` that keep the fit's `rules` and `applies`, and the `regressions`
 # of the rules, which are learnt here if the imputation has none yet.
 finish_cells <- function(fit, imputation, columns, cells, run, call) {
-  if (is.null(fit$constraints)) {
-    return(list(cells = keep_skips(fit$rules, fit$schema, columns, cells, run, call)))
-  }
-  keeper <- new_keeper(fit, imputation, branch_run(run, seed_keys$rules), call)
-  state <- filled_state(keeper, columns, cells)
-  keeper$regressions <- imputation$regressions %||% learn_regressions(keeper, state)
-  cells <- gap_cells(fit$schema, columns, keep_rules(keeper, state)$cells)
-  if (length(fit$rules) > 0) {
-    cells <- keep_skips(fit$rules, fit$schema, columns, cells, run, call)
-    # What decides a skip is now final, and other cells give way to it.
+  keeper <- new_keeper(fit, imputation, run, call)
+  if (!is.null(fit$constraints)) {
     state <- filled_state(keeper, columns, cells)
+    keeper$regressions <- imputation$regressions %||% learn_regressions(keeper, state)
+    cells <- gap_cells(fit$schema, columns, keep_rules(keeper, state)$cells)
+  }
+  skipped <- keep_skips(fit$rules, fit$schema, columns, cells, run, call)
+  if (length(c(fit$constraints, fit$system)) > 0 && !identical(skipped, cells)) {
+    # What decides a skip is now final, and other cells give way to it.
+    state <- filled_state(keeper, columns, skipped)
     decisive <- unlist(lapply(fit$rules, .subset2, "ancestors"))
     state$gaps[decisive] <- lapply(state$gaps[decisive], `&`, FALSE)
-    cells <- gap_cells(fit$schema, columns, mend_rows(keeper, state)$cells)
+    for (position in utils::head(intersect(decisive, related_positions(keeper)), 1)) {
+      state <- derive_gaps(fit$constraints$rules, follow_relations(keeper, state, position), call)
+    }
+    skipped <- gap_cells(fit$schema, columns, mend_rows(keeper, state)$cells)
   }
-  list(cells = cells, regressions = keeper$regressions)
+  list(cells = skipped, regressions = keeper$regressions)
 }
 
 new_keeper <- function(fit, imputation, run, call) {
   schema <- fit$schema
-  run$progress <- FALSE
+  run <- replace(branch_run(run, seed_keys$rules), "progress", FALSE)
   list(
-    constraints = fit$constraints, schema = schema, run = run, call = call,
-    related = schema$modelled[fit$system$columns],
+    constraints = fit$constraints, schema = schema, system = fit$system, run = run, call = call,
     fill = function(columns, run) {
       predict_cells(fit, imputation, columns, encode_newdata(schema, columns), run, call)
     },

@@ -57,6 +57,10 @@
 #' @param applies Skip patterns, as in `list(hours = ~ works == "yes")`. The cell stays missing
 #'   where its rule is not true. Rules are judged on the filled values, and must treat each row on
 #'   its own.
+#' @param rules Formulas that every row must keep. `bmi ~ weight / height^2` derives a column, and
+#'   `~ leave >= arrive` is a condition. See [relations and rules][infill-rules].
+#' @param relations Whether to find and keep exact relations between columns, such as a total and
+#'   its items. [print()][summary.infill] numbers them, and `relations = -2` turns off the second.
 #' @param augment `"ctgan"` or `"tgan"` trains the method on synthetic rows as well as the real
 #'   ones, for best guesses only. Only the real rows come back. See [ctgan_augment()].
 #' @param ratio With `augment`, the number of synthetic rows for each real one; by default 1.
@@ -109,7 +113,8 @@ fit_infill <- function(data, method, m = 1, draws = m > 1, settings = list(), ty
     method = name, given_settings = settings, m = m, draws = draws, seed = run$seed,
     schema = schema, rules = new_skips(applies, schema, input$columns, call),
     constraints = input$constraints, relations = relations,
-    system = new_system(relations, schema, input$table, draws), augmentation = augmentation
+    system = new_system(relations, schema, input$table, draws, draws || isTRUE(method$is_chain)),
+    augmentation = augmentation
   )
   job <- new_job(fit_method(fit, call), input$table, settings, new_gate(fit), run, m, call)
   if (draws) warn_about_thin_columns(job$table, schema, ruled_positions(fit), call)

@@ -44,6 +44,7 @@ method_chained <- function() {
   list(
     label = "chained regressions",
     can_draw = TRUE,
+    is_chain = TRUE,
     settings = function(sweeps = 10, numeric = "pmm", donors = 5, call) {
       list(
         sweeps = check_count(sweeps, max = 10000, call = call),

@@ -57,6 +57,7 @@ method_forest <- function() {
   list(
     label = "random forests",
     can_draw = TRUE,
+    is_chain = TRUE,
     settings = function(trees = NULL, sweeps = NULL, donors = 0, max_rows = 50000, call) {
       list(
         trees = if (!is.null(trees)) check_count(trees, max = 10000, call = call),

@@ -10,6 +10,7 @@
 #   check     function(table, settings, draws, call): refuses sizes past the method's limits
 #   honours   the row attributes that its `best_guesses` and its `draws` take into account. Every
 #             method honours `synthetic`, and a table with any other attribute is refused
+#   is_chain  TRUE if its best guesses too come from visiting the columns in turn
 #   tune      function(table, settings, run): settings, with choices made once for all imputations
 #   fit_each  function(table, settings, run, seeds): what fit() gives for each seed, in one call
 # for summaries and plots:

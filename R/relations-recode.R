@@ -43,6 +43,8 @@ hot_level <- function(indicators) {
 first_fills <- function(system, schema, recoded, numbers, fills, draws) {
   slots <- c(system$columns, system$columns[vapply(system$durations, .subset2, 0L, "late")])
   whole <- function(slot) fill_gaps(recoded$values[, slot], fills$values[[slot]])
+  identities <- system$relations[kinds_of(system$relations) == "identity"]
+  solved <- unlist(lapply(identities, .subset2, "columns"))
   first <- list(values = numbers, probabilities = vector("list", length(numbers)))
   for (place in seq_along(numbers)) {
     gaps <- is.na(numbers[[place]])
@@ -54,7 +56,7 @@ first_fills <- function(system, schema, recoded, numbers, fills, draws) {
       decode_numbers(own, 1, whole(slots[place])[gaps], draws)
     } else if (!place %in% unlist(system$one_hot)) {
       first$probabilities[place] <- fills$probabilities[slots[place]]
-      decode_numbers(schema, slots[place], whole(slots[place])[gaps], draws)
+      decode_numbers(schema, slots[place], whole(slots[place])[gaps], draws, place %in% solved)
     } else {
       double()
     }
@@ -66,9 +68,18 @@ first_fills <- function(system, schema, recoded, numbers, fills, draws) {
   first
 }
 
-decode_numbers <- function(schema, index, encoded, draws) {
-  is_numeric <- schema$codecs[[index]]$levels == 0
-  if (is_numeric) as.double(decode_values(schema, index, encoded, draws)) else encoded
+# The solver of identities does its own rounding, and a best guess says more before it.
+decode_numbers <- function(schema, index, encoded, draws, is_solved = FALSE) {
+  if (schema$codecs[[index]]$levels > 0) {
+    return(encoded)
+  }
+  rounded <- as.double(decode_values(schema, index, encoded, draws))
+  if (draws || !is_solved) {
+    return(rounded)
+  }
+  numbers <- encoded * schema$scale[index] + schema$centre[index]
+  step <- schema$support$step[index] / schema$support$divisor[index]
+  ifelse(abs(numbers - rounded) <= step / 2, numbers, rounded)
 }
 
 # The indicators' first fills, from those of their factor. `known` and `level` have a value a row.

@@ -12,7 +12,8 @@
 # A duration with at most this share of its columns' spread says nearly all about the later one.
 tight_share <- 0.2
 
-new_system <- function(found, schema, table, draws) {
+# `is_chain` says whether the fills come from a chain that visits the columns in turn.
+new_system <- function(found, schema, table, draws, is_chain = draws) {
   relations <- Filter(function(relation) relation$is_kept, found)
   if (length(relations) == 0) {
     return(NULL)
@@ -30,7 +31,7 @@ new_system <- function(found, schema, table, draws) {
   gaps <- lapply(deduce_numbers(system, numbers, one_thread()), is.na)
   system <- add_durations(system, numbers, draws)
   for (identity in relations[kinds_of(relations) == "identity"]) {
-    system <- untie_identity(system, identity, gaps, draws)
+    system <- untie_identity(system, identity, gaps, is_chain)
   }
   system
 }
@@ -126,9 +127,9 @@ new_identity <- function(columns, coefficients) {
   )
 }
 
-# Where two members of an identity are missing, each decides the other, and a chain of draws would
-# never move. So one member is left out: the total, unless leaving out another loses much less.
-untie_identity <- function(system, identity, gaps, draws) {
+# Where two members of an identity are missing, each decides the other, and a chain would never
+# move. So one member is left out: the total, unless leaving out another loses much less.
+untie_identity <- function(system, identity, gaps, is_chain) {
   members <- identity$columns
   is_tied <- Reduce(`|`, gaps[members])
   if (!any(is_tied) || any(members %in% replaced_places(system))) {
@@ -139,7 +140,7 @@ untie_identity <- function(system, identity, gaps, draws) {
     system$one_hot <- c(system$one_hot, list(members))
     return(system)
   }
-  if (!draws) {
+  if (!is_chain) {
     return(system)
   }
   lost <- vapply(gaps[members], function(own) mean(is_tied & !own), 0)
@@ -152,4 +153,20 @@ untie_identity <- function(system, identity, gaps, draws) {
 is_one_hot <- function(identity, domains) {
   are_indicators <- lengths(lapply(domains, .subset2, "frequencies")) == 2
   length(domains) > 2 && all(are_indicators & identity$coefficients == identity$constant)
+}
+
+# Whole rows of the system's columns, with their `open` cells moved to keep its relations, and which
+# rows are still `broken`. A cell that is NA may be anything.
+settle_numbers <- function(system, numbers, open) {
+  for (duration in system$durations) {
+    numbers <- c(numbers, list(numbers[[duration$late]] - numbers[[duration$early]]))
+    open <- c(open, TRUE)
+  }
+  fixed <- Map(function(values, is_open) replace(values, is_open, NA), numbers, open)
+  fills <- Map(function(values, own, domain) {
+    replace(values, is.na(values), domain$low)[is.na(own)]
+  }, numbers, fixed, system$domains)
+  run <- c(one_thread(), seed = 0, draws = FALSE)
+  kept <- core_keep_relations(system, fixed, without_probabilities(list(values = fills)), run)
+  list(numbers = Map(fill_gaps, fixed, kept$values), broken = kept$broken == 1)
 }

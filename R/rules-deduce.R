@@ -31,7 +31,8 @@ deduce_from_rule <- function(constraints, rule, state, skipped, call) {
     cells <- if (position %in% rule$target) {
       derive_gaps(list(rule), part, call)$cells[[position]]
     } else {
-      only_value(new_cell(constraints, list(rule), part, position, call))
+      keeper <- list(constraints = constraints, call = call)
+      only_value(new_cell(keeper, list(rule), part, position))
     }
     state <- write_cells(state, position, rows, cells)
     state$gaps[[position]] <- is.na(state$cells[[position]])

@@ -1,12 +1,11 @@
 # Makes filled rows keep the `rules`.
 #
-# A keeper has the fit's `constraints` and `schema`, the positions of its `related` columns, an
-# imputation's `regressions`, the `run`, the `call`, and `fill(columns, run)`, which gives the
-# model's cells for the gaps of any rows, as `probabilities(columns, run)` does those of its
-# categories. Its states also mark the cells that rules have `moved`.
+# A keeper has the fit's `constraints`, `schema` and `system`, an imputation's `regressions`, the
+# `run` and the `call`. `fill(columns, run)` gives the model's cells for the gaps of any rows, and
+# `probabilities(columns, run)` those of its categories.
 
 mending_passes <- 6 # over the rules; more mends longer chains of them
-relation_passes <- 3
+restarts <- 12 # of a row that will not mend; more refuses fewer rows that could be filled
 
 # A state of the modelled columns and of those that rules read, with `cells` in their gaps. A cell
 # that stays missing is no gap.
@@ -15,7 +14,6 @@ filled_state <- function(keeper, columns, cells) {
   state <- row_state(columns, c(modelled, read_positions(keeper$constraints$rules)))
   state <- write_gaps(state, modelled, cells)
   state$gaps <- Map(function(gaps, cells) gaps & !is.na(cells), state$gaps, state$cells)
-  state$moved <- matrix(FALSE, state$rows, length(keeper$related))
   derive_gaps(keeper$constraints$rules, state, keeper$call)
 }
 
@@ -36,7 +34,6 @@ replace_rows <- function(state, rows, part) {
   for (position in which(lengths(part$cells) > 0)) {
     state$cells[[position]][rows] <- part$cells[[position]]
   }
-  state$moved[rows, ] <- part$moved
   state
 }
 
@@ -58,14 +55,7 @@ branch_keeper <- function(keeper, key) {
 keep_rules <- function(keeper, state) {
   state <- settle_fills(keeper, state)
   if (keeper$run$draws) state <- redraw_broken_rows(keeper, state)
-  state <- mend_rows(branch_keeper(keeper, seed_keys$mending), state)
-  for (pass in seq_len(relation_passes)) {
-    rows <- which(rowSums(state$moved) > 0)
-    if (length(rows) == 0) break
-    own <- branch_keeper(keeper, seed_keys$refilling + pass)
-    state <- replace_rows(state, rows, mend_rows(own, refill_related(own, state_rows(state, rows))))
-  }
-  state
+  mend_rows(branch_keeper(keeper, seed_keys$mending), state)
 }
 
 # What chance alone would never get right: censored cells and equations.
@@ -85,7 +75,7 @@ redraw_broken_rows <- function(keeper, state) {
     if (length(chosen) == 0) break
     own <- branch_keeper(keeper, seed_keys$redrawing + round)
     copies <- state_rows(state, chosen)
-    copies <- settle_fills(own, refill(own, copies, copies$gaps))
+    copies <- settle_fills(own, refill(own, copies))
     taken <- setdiff(seq_along(chosen), broken_rows(own, copies))
     taken <- taken[!duplicated(chosen[taken])]
     state <- replace_rows(state, chosen[taken], state_rows(copies, taken))
@@ -94,30 +84,16 @@ redraw_broken_rows <- function(keeper, state) {
   state
 }
 
-# `state` with new fills from the model in the cells that are marked in `open`, by position.
-refill <- function(keeper, state, open) {
-  blank <- state
-  for (position in keeper$schema$modelled) {
-    blank$cells[[position]][open[[position]]] <- NA
-    blank$gaps[[position]] <- is.na(blank$cells[[position]])
-  }
-  cells <- keeper$fill(state_columns(keeper$schema, blank), keeper$run)
-  blank <- write_gaps(blank, keeper$schema$modelled, cells)
-  for (position in keeper$schema$modelled) {
-    state$cells[[position]][open[[position]]] <- blank$cells[[position]][open[[position]]]
-  }
-  state$moved[] <- FALSE
+# `state` with new fills from the model.
+refill <- function(keeper, state) {
+  cells <- keeper$fill(state_columns(keeper$schema, without_fills(state)), keeper$run)
+  state <- write_gaps(state, keeper$schema$modelled, cells)
   derive_gaps(keeper$constraints$rules, state, keeper$call)
 }
 
-# A cell that a rule moved may have broken a relation. The other related gaps of its row follow it.
-refill_related <- function(keeper, state) {
-  open <- lapply(state$gaps, `&`, FALSE)
-  for (place in seq_along(keeper$related)) {
-    position <- keeper$related[place]
-    open[[position]] <- state$gaps[[position]] & !state$moved[, place]
-  }
-  refill(keeper, state, open)
+without_fills <- function(state) {
+  state$cells <- Map(function(cells, gaps) replace(cells, gaps, NA), state$cells, state$gaps)
+  state
 }
 
 # Changes one cell at a time. A row that this cannot mend starts again from the rules' columns at
@@ -146,8 +122,6 @@ mend_rows <- function(keeper, state) {
   abort_unmet(keeper$constraints, rules[[first[2]]], state_rows(state, first[1]), keeper$call)
 }
 
-restarts <- 12
-
 restart_rows <- function(keeper, state) {
   for (position in open_positions(keeper)) {
     domain <- keeper$constraints$domains[[position]]
@@ -163,10 +137,47 @@ restart_rows <- function(keeper, state) {
   state
 }
 
+# NA leaves a row as it is.
 move_cells <- function(keeper, state, position, rows, cells) {
-  state <- write_cells(state, position, rows, cells)
-  state$moved[rows[!is.na(cells)], keeper$related == position] <- TRUE
-  derive_gaps(keeper$constraints$rules, state, keeper$call)
+  rows <- rows[!is.na(cells)]
+  if (length(rows) == 0) {
+    return(state)
+  }
+  part <- write_cells(state_rows(state, rows), position, seq_along(rows), cells[!is.na(cells)])
+  part <- follow_relations(keeper, part, position)
+  replace_rows(state, rows, derive_gaps(keeper$constraints$rules, part, keeper$call))
+}
+
+related_positions <- function(keeper) {
+  keeper$schema$modelled[keeper$system$columns]
+}
+
+# Moves the related gaps of each row to agree with its cell at `position`. The result's `is_broken`
+# marks the rows where they cannot.
+follow_relations <- function(keeper, state, position) {
+  related <- related_positions(keeper)
+  state$is_broken <- FALSE
+  if (!position %in% related) {
+    return(state)
+  }
+  codecs <- keeper$schema$codecs[keeper$system$columns]
+  fitted <- lapply(codecs, missing_column, 0)
+  numbers <- Map(function(codec, cells, from, to) {
+    encode_cells(codec, translate_cells(cells, from, to))
+  }, codecs, state$cells[related], state$classes[related], fitted)
+  open <- Map(`&`, state$gaps[related], related != position)
+  kept <- settle_numbers(keeper$system, numbers, open)
+  for (place in seq_along(related)) {
+    rows <- which(open[[place]])
+    values <- kept$numbers[[place]][rows]
+    index <- keeper$system$columns[place]
+    if (codecs[[place]]$levels == 0) values <- tidy_numbers(keeper$schema, index, values)
+    cells <- decode_cells(codecs[[place]], values)
+    cells <- translate_cells(cells, fitted[[place]], state$classes[[related[place]]])
+    state <- write_cells(state, related[place], rows, cells)
+  }
+  state$is_broken <- kept$broken
+  state
 }
 
 mend_in_passes <- function(keeper, state, rules) {

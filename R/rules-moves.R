@@ -1,19 +1,19 @@
 # The change of one cell that mends a rule, and its cost: about the log likelihood that it loses.
 
-# Breaking another rule, or leaving the observed range, is the last resort.
+# Breaking another rule or a relation, or leaving the observed range, is the last resort.
 last_resort_cost <- 100
 
 # For each row of `state`: the new `cells` at `position` and their `costs`, which may be NA.
 propose_move <- function(keeper, rule, state, position) {
   constraints <- keeper$constraints
-  cell_under <- function(rules) new_cell(constraints, rules, state, position, keeper$call)
+  cell_under <- function(rules, ...) new_cell(keeper, rules, state, position, ...)
   if (isTRUE(rule$is_smooth) && !is.null(constraints$domains[[position]]$points)) {
     return(move_to_root(cell_under(list(rule)), rule, state))
   }
   rules <- unique(c(list(rule), limiting_rules(keeper, position)))
   move <- move_within(keeper, cell_under(rules), state)
-  if (length(rules) > 1 && anyNA(move$costs)) {
-    alone <- move_within(keeper, cell_under(list(rule)), state)
+  if (anyNA(move$costs)) {
+    alone <- move_within(keeper, cell_under(list(rule), heeds = FALSE), state)
     failed <- is.na(move$costs)
     move$cells[failed] <- alone$cells[failed]
     move$costs[failed] <- alone$costs[failed] + last_resort_cost
@@ -35,6 +35,7 @@ move_to_root <- function(cell, rule, state) {
   is_stuck <- inside != roots & (inside - current) * (roots - current) <= 0
   cells <- ifelse(is_stuck, pmin(pmax(roots, domain$lower), domain$upper), inside)
   costs <- number_cost(cell, roots) + last_resort_cost * (is_stuck + (inside != roots) / 10)
+  costs <- costs + 2 * last_resort_cost * cell$trial(cells)$is_broken
   list(cells = cells, costs = replace(costs, which(cells == current), NA))
 }
 
@@ -82,8 +83,7 @@ category_chances <- function(keeper, cell, state, values) {
   }
   schema <- keeper$schema
   index <- match(cell$position, schema$modelled)
-  for (position in schema$modelled) state$cells[[position]][state$gaps[[position]]] <- NA
-  given <- keeper$probabilities(state_columns(schema, state), keeper$run)[[index]]
+  given <- keeper$probabilities(state_columns(schema, without_fills(state)), keeper$run)[[index]]
   codec <- schema$codecs[[index]]
   own <- translate_cells(values, state$classes[[cell$position]], missing_column(codec, 0))
   levels <- match(own, codec$categories)

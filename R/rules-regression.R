@@ -51,7 +51,7 @@ limited_gaps <- function(keeper, state, position) {
 
 limited_cell <- function(keeper, state, position, rows) {
   rules <- limiting_rules(keeper, position)
-  new_cell(keeper$constraints, rules, state_rows(state, rows), position, keeper$call)
+  new_cell(keeper, rules, state_rows(state, rows), position)
 }
 
 # Judged where the other cells that its rules read are observed.

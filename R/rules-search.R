@@ -55,21 +55,26 @@ snap_to_grid <- function(values, grid) {
   if (grid$step > 0) grid_round(values, grid$anchor, grid$step, grid$divisor) else values
 }
 
-# One cell of each row of `state`, under some of the `rules` of `constraints`. `trial(values, rows)`
-# gives those rows with these values in the cell, and `test(values, rows)` whether the rules hold.
-new_cell <- function(constraints, rules, state, position, call) {
-  follows <- function(rule) is_derived(rule) && position %in% rule$ancestors
+# One cell of each row of `state`, under some `rules` and, if it `heeds` them, the relations.
+# `trial(values, rows)` gives those rows with these values in the cell, and `test(values, rows)`
+# whether they are allowed.
+new_cell <- function(keeper, rules, state, position, heeds = TRUE) {
+  constraints <- keeper$constraints
+  call <- keeper$call
+  moving <- if (position %in% related_positions(keeper)) related_positions(keeper) else position
+  follows <- function(rule) is_derived(rule) && any(moving %in% rule$ancestors)
   derivations <- Filter(follows, constraints$rules)
-  read <- read_positions(c(rules, derivations))
+  read <- c(moving, read_positions(c(rules, derivations)))
   state$cells[-read] <- state$gaps[-read] <- list(NULL)
   trial <- function(values, rows = seq_len(state$rows)) {
     part <- state_rows(state, rows)
     part$cells[[position]] <- values
-    derive_gaps(derivations, part, call)
+    derive_gaps(derivations, follow_relations(keeper, part, position), call)
   }
   test <- function(values, rows = seq_len(state$rows)) {
-    broken <- broken_rules(rules, trial(values, rows), constraints$domains, call)
-    !is.na(values) & rowSums(broken) == 0
+    part <- trial(values, rows)
+    broken <- broken_rules(rules, part, constraints$domains, call)
+    !is.na(values) & rowSums(broken) == 0 & !(heeds & part$is_broken)
   }
   list(
     domain = constraints$domains[[position]], rules = rules, state = state, position = position,

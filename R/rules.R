@@ -1,3 +1,58 @@
+#' Relations and rules: every filled row is a possible row
+#'
+#' [infill()] and [tdm()] find exact relations between columns and keep them in best guesses, in
+#' draws and in [predict()][predict.infill]. `rules` declares what cannot be found.
+#'
+#' @section Relations that are found:
+#' * **Linear identities**: a total and its items, a copy in other units, indicators that sum to 1.
+#' * **Order** between two dates, or two numbers of one kind: no stay ends before it starts.
+#' * **Nesting**: a city has one country, a school one size, and an age group is cut from age.
+#' * **Structural zeros and levels**: `hours` is 0 wherever `job` is `"no"`.
+#'
+#' A relation must hold in every real row that shows it, and in too many for chance, given how many
+#' were tried. One wrong cell hides it, and so does rounding, as in percentages that sum to 99.9;
+#' declare such a relation as a rule. In a table of more than 100 columns, each column is searched
+#' with the 12 beside it and the 12 that correlate most with it.
+#'
+#' `print()` numbers the relations. `relations = -2` turns off the second, and `relations = FALSE`
+#' all of them. A cell that an identity determines is computed, even where that takes a best guess
+#' beyond the observed range. A new row whose own cells contradict a relation goes without it.
+#'
+#' @section Rules:
+#' `y ~ expression` **derives** the column `y`, which must be in the table, if only as `NA`. Its
+#' inputs are filled without it, it is computed from them, and it then helps to predict the other
+#' columns. Where `y` is observed and an input is not, the input is filled to agree with it.
+#' Observed values of `y` may differ from the formula by their rounding.
+#'
+#' `~ condition` must be true in every row, unless it reads a cell that stays missing:
+#'
+#' | Purpose | Rule |
+#' |---|---|
+#' | A limit for each row | `~ dose <= 15 * weight` |
+#' | Allowed categories | `~ age >= 16 \| status == "single"` |
+#' | A fixed zero | `~ job == "yes" \| hours == 0` |
+#' | A detection limit, with a flag | `~ below == (reading < 0.6)` |
+#'
+#' A draw that breaks a rule is made again, so that draws follow the model given the rules and do
+#' not pile up at an edge. Gaps that lie where the column is seldom or never observed, as under a
+#' detection limit, come from a censored regression. It assumes normal noise on a power scale, which
+#' the table cannot confirm there. A rule outranks the observed range, the column's sign and any
+#' relation, but not `bounds`.
+#'
+#' A rule may call any function, and must treat each row on its own. The fit keeps copies of the
+#' objects and functions that its rules and `applies` name, and of the variables that those
+#' functions use. Observed cells that break a rule, rules that form a circle, and a row for which no
+#' values are found each give an error.
+#'
+#' @name infill-rules
+#' @examples
+#' cars <- transform(mtcars[c("mpg", "hp", "wt")], power = hp / wt, kg = 453.6 * wt)
+#' gappy <- make_missing(cars, 0.2, seed = 1)
+#' fit <- infill(gappy, rules = list(power ~ hp / wt, ~ mpg < 40), seed = 1)
+#' fit
+#' head(completed(fit))
+NULL
+
 # The `rules` of infill(): derived columns and conditions, parsed and checked.
 #
 # A rule has its `text`, a scope (see new_scope()) and the `ancestors` that it reads through derived

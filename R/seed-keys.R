@@ -9,7 +9,7 @@ seed_keys <- list(
   trial = 14L, trial_rows = 15L, recodings = 16L, gate = -1L, augmentation = .Machine$integer.max,
   relations = 17L,
   # The run that keeps `rules`. Column j has keys j and -j, and a round or a pass adds its number.
-  rules = 18L, mending = 1000000L, redrawing = 2000000L, refilling = 3000000L,
+  rules = 18L, mending = 1000000L, redrawing = 2000000L,
   # A forest's run.
   forest_fills = 2L,
   # A synthesizer's run.

@@ -1,6 +1,7 @@
 #' What a fit filled, and how well
 #'
-#' `print()` says what was filled, by what, and what was left out. For best guesses, `summary()`
+#' `print()` says what was filled, by what, what was left out and which relations are kept.
+#' For best guesses, `summary()`
 #' adds an estimate of each column's error, beside that of filling with the mean or the most common
 #' category. For draws, it gives each column's model, and sets its draws beside its observed values.
 #' [Method auto][infill-auto] explains the models of the default draws.
@@ -36,7 +37,8 @@
 #'   * `checked`, the number of hidden cells behind these two;
 #'   * anything that the method reports, such as the weights behind best guesses of `"auto"`.
 #'
-#'   Its `left_out` has the `column` and the `reason` of the others.
+#'   Its `left_out` has the `column` and the `reason` of the others, and its `relations` a line for
+#'   each [relation][infill-rules] that was found.
 #' @export
 #' @examples
 #' fit <- infill(airquality, seed = 1)

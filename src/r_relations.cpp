@@ -155,11 +155,11 @@ Rcpp::List core_keep_relations(const Rcpp::List& system, const Rcpp::List& numbe
     require_levels(values.data(), values.size(), related.table.columns[column].levels, false);
   }
   Context context = as_context(run);
-  const std::vector<int> forced =
-      keep_relations(related.table, related.relations, related.domains, field<bool>(run, "draws"),
-                     run_random(run), fills, context);
+  const RowFlags flags = keep_relations(related.table, related.relations, related.domains,
+                                        field<bool>(run, "draws"), run_random(run), fills, context);
   return Rcpp::List::create(Rcpp::Named("values") = wrap_fills(fills)["values"],
-                            Rcpp::Named("forced") = forced);
+                            Rcpp::Named("forced") = flags.forced,
+                            Rcpp::Named("broken") = flags.broken);
 }
 
 // With draws, the rows are weighted by the Bayesian bootstrap.

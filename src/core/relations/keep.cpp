@@ -52,7 +52,7 @@ std::vector<Group> split_groups(const Table& table, const std::vector<Relation>&
   return groups;
 }
 
-// Calls change(row number, row, probabilities) for each row of the group that has a gap, with its
+// Calls change(row number, row, probabilities) for each row of the group, with its
 // fills in the gaps, and takes them back afterwards.
 template <typename Change>
 void change_rows(const Group& group, Fills& fills, Context& context, const Change& change) {
@@ -72,7 +72,6 @@ void change_rows(const Group& group, Fills& fills, Context& context, const Chang
               ? &own.probabilities[cells[column] * group.table.columns[column].levels]
               : nullptr;
     }
-    if (std::count(row.open.begin(), row.open.end(), 1) == 0) continue;
     change(number, row, probabilities);
     for (int column = 0; column < width; ++column) {
       if (!is_missing(group.table.at(number, column))) continue;
@@ -101,22 +100,24 @@ Fills deduce_cells(const Table& table, const std::vector<Relation>& relations,
   return fills;
 }
 
-std::vector<int> keep_relations(const Table& table, const std::vector<Relation>& relations,
-                                const std::vector<Domain>& domains, bool draws,
-                                const Random& random, Fills& fills, Context& context) {
+RowFlags keep_relations(const Table& table, const std::vector<Relation>& relations,
+                        const std::vector<Domain>& domains, bool draws, const Random& random,
+                        Fills& fills, Context& context) {
   const std::vector<Group> groups = split_groups(table, relations, domains);
-  std::vector<std::vector<int>> forced(groups.size());
+  std::vector<RowFlags> listed(groups.size());  // as row numbers
   context.parallel_for(static_cast<int>(groups.size()), [&](int index, int /*worker*/) {
     const Group& group = groups[index];
     Random stream = random.stream(index);
     RowRepair repair(group.table, group.relations, group.domains, draws ? &stream : nullptr);
     change_rows(group, fills, context, [&](int number, OpenRow& row, const auto& probabilities) {
-      if (repair.mend(row, probabilities)) forced[index].push_back(number);
+      if (repair.mend(row, probabilities)) listed[index].forced.push_back(number);
+      if (repair.breaks_any(row.values)) listed[index].broken.push_back(number);
     });
   });
-  std::vector<int> flags(table.rows);
-  for (const std::vector<int>& rows : forced) {
-    for (const int row : rows) flags[row] = 1;
+  RowFlags flags{std::vector<int>(table.rows), std::vector<int>(table.rows)};
+  for (const RowFlags& own : listed) {
+    for (const int row : own.forced) flags.forced[row] = 1;
+    for (const int row : own.broken) flags.broken[row] = 1;
   }
   return flags;
 }

@@ -28,11 +28,16 @@ struct Domain {
 Fills deduce_cells(const Table& table, const std::vector<Relation>& relations,
                    const std::vector<Domain>& domains, Context& context);
 
-// Moves `fills` as little as it can. A row whose observed cells contradict a relation goes without
-// it. With `draws`, rounding is at random. Returns 1 for each row that took more than to share out
-// the remainder of an identity: a draw that did is better replaced by another.
-std::vector<int> keep_relations(const Table& table, const std::vector<Relation>& relations,
-                                const std::vector<Domain>& domains, bool draws,
-                                const Random& random, Fills& fills, Context& context);
+// 1 for some rows of a table, and 0 for the others.
+struct RowFlags {
+  // It took more than to share out the remainder of an identity: such a draw is better replaced.
+  std::vector<int> forced;
+  std::vector<int> broken;  // its other cells contradict a relation, which it goes without
+};
+
+// Moves `fills` as little as it can. With `draws`, rounding is at random.
+RowFlags keep_relations(const Table& table, const std::vector<Relation>& relations,
+                        const std::vector<Domain>& domains, bool draws, const Random& random,
+                        Fills& fills, Context& context);
 
 }  // namespace infill

@@ -57,6 +57,20 @@ bool ends_abruptly(std::vector<double> differences, double half_step, double ear
   return mean - wall <= thinning * width || width <= tight_share * early_spread;
 }
 
+// For counts: the differences of -1 to expect from those of 0 and 1, at half the rate of a straight
+// line on the log scale. A tie at the floor or the ceiling of a scale could not have gone further.
+double expected_below_ties(const std::vector<double>& early, const std::vector<double>& late) {
+  const double floor = *std::min_element(late.begin(), late.end());
+  const double ceiling = *std::max_element(early.begin(), early.end());
+  double ties = 0;
+  double ones = 0;
+  for (std::size_t row = 0; row < early.size(); ++row) {
+    ties += late[row] == early[row] && late[row] > floor && early[row] < ceiling ? 1 : 0;
+    ones += late[row] == early[row] + 1 ? 1 : 0;
+  }
+  return ties * std::min(ties / std::max(ones, 1.0), 1.0) / 2;
+}
+
 bool presses_on_limit(const std::vector<double>& early, const std::vector<double>& late,
                       double needed) {
   std::vector<double> differences;
@@ -69,6 +83,7 @@ bool presses_on_limit(const std::vector<double>& early, const std::vector<double
   if (centre_and_spread(differences).second < tight_share * early_spread) return true;
   const auto is_whole = [](double value) { return value == std::floor(value); };
   const double half_step = std::all_of(differences.begin(), differences.end(), is_whole) ? 0.5 : 0;
+  if (expected_below_ties(early, late) >= needed) return true;
   // One amount that is some multiple of another has skewed differences, and no limit.
   const bool positive = log_ratios.size() == early.size();
   return ends_abruptly(differences, half_step, early_spread) &&

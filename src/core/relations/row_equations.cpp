@@ -162,11 +162,11 @@ bool RowEquations::solve(OpenRow& row, Random* random) const {
       if (cells.size() > before) unsolved.push_back(identity);
     }
     if (cells.empty()) return limited;
-    // A cell with a fine grid, or none, can take up the rounding of the others.
+    // A cell without a grid can take up the rounding of the others. A total should not have to.
     std::sort(cells.begin(), cells.end(), [&](int one, int two) {
       const auto rank = [&](int column) {
         const Domain& own = domains_[column];
-        return std::tuple(own.is_modelled, own.support.step / own.deviation, column);
+        return std::tuple(own.is_modelled, own.support.step > 0, own.deviation, column);
       };
       return rank(one) < rank(two);
     });
@@ -196,7 +196,9 @@ bool RowEquations::solve(OpenRow& row, Random* random) const {
       const Domain& domain = domains_[cells[cell]];
       const double value = row.values[cells[cell]] += changes[cell] * freedoms[cell];
       const double excess = std::max(domain.low - value, value - domain.high) / domain.deviation;
-      double own = excess > 1e-4 ? excess : -std::abs(domain.support.nearest(value) - value);
+      double own = excess > 1e-4 ? excess
+                                 : -std::abs(domain.support.nearest(value) - value) /
+                                       std::pow(domain.deviation, 3);
       if (excess <= 1e-4 && system.is_pivot(cell)) own = -HUGE_VAL;
       if (system.determines(cell)) own = HUGE_VAL;
       if (own > urgency) next = cell;

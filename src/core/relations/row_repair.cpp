@@ -30,6 +30,7 @@ RowRepair::RowRepair(const Table& table, const std::vector<Relation>& relations,
 
 bool RowRepair::mend(OpenRow& row, const std::vector<const float*>& probabilities) {
   start_ = row;
+  if (std::count(row.open.begin(), row.open.end(), 1) == 0) return false;
   probabilities_ = &probabilities;
   best_score_ = {INT_MAX, 0};
   budget_ = most_trials;
@@ -43,16 +44,24 @@ bool RowRepair::mend(OpenRow& row, const std::vector<const float*>& probabilitie
   return forced_;
 }
 
+bool RowRepair::breaks_any(const std::vector<double>& values) const {
+  return std::any_of(relations_.begin(), relations_.end(),
+                     [&](const Relation& relation) { return is_broken(relation, values); });
+}
+
 // A cell that has moved is closed to the identities, but a later move may take it further.
 void RowRepair::search(const OpenRow& row, double cost, int depth) {  // NOLINT(misc-no-recursion)
   OpenRow solved = row;
   equations_.start_from(*probabilities_, solved);
   forced_ = equations_.solve(solved, random_) || forced_;
   int count = 0;
+  int hopeless = 0;  // with no cell that may change
   std::vector<Move> moves;
   for (const Relation& relation : relations_) {
     if (!is_broken(relation, solved.values)) continue;
     ++count;
+    const auto is_open = [&](int column) { return start_.open[column] != 0; };
+    if (std::none_of(relation.columns.begin(), relation.columns.end(), is_open)) ++hopeless;
     if (moves.empty()) moves = moves_for(relation, solved.values);
   }
   if (std::pair(count, cost) < best_score_) {
@@ -61,7 +70,8 @@ void RowRepair::search(const OpenRow& row, double cost, int depth) {  // NOLINT(
   }
   forced_ = forced_ || !moves.empty();
   for (const Move& move : moves) {
-    const bool is_too_dear = best_score_.first == 0 && cost + move.cost >= best_score_.second;
+    const bool is_too_dear =
+        best_score_.first <= hopeless && cost + move.cost >= best_score_.second;
     if (depth == 0 || --budget_ < 0 || is_too_dear) return;
     // Undoing a move would go round in circles.
     if (row.open[move.column] == 0 && table_.columns[move.column].categorical()) continue;
@@ -86,8 +96,6 @@ bool RowRepair::admits(const Limit& limit, int target, double value) const {
 
 bool RowRepair::is_broken(const Relation& relation, const std::vector<double>& values) const {
   const std::vector<int>& columns = relation.columns;
-  const auto is_open = [&](int column) { return start_.open[column] != 0; };
-  if (std::none_of(columns.begin(), columns.end(), is_open)) return false;
   if (relation.kind == RelationKind::identity) {
     return RowEquations::remainder(relation, values) != 0;
   }
@@ -96,7 +104,8 @@ bool RowRepair::is_broken(const Relation& relation, const std::vector<double>& v
   }
   // On a grid a tie stays one when the values are decoded. Elsewhere it needs a margin.
   const Domain& late = domains_[columns[1]];
-  const bool may_tie = relation.constant == 0 && late.support.step > 0;
+  const bool has_gap = start_.open[columns[0]] != 0 || start_.open[columns[1]] != 0;
+  const bool may_tie = relation.constant == 0 && (late.support.step > 0 || !has_gap);
   return values[columns[1]] - values[columns[0]] < (may_tie ? -late.slack() : late.slack() / 2);
 }
 

@@ -17,6 +17,7 @@ class RowRepair {
   // `probabilities` has those of each open category, or null. Says whether the row was forced, as
   // for keep_relations().
   bool mend(OpenRow& row, const std::vector<const float*>& probabilities);
+  bool breaks_any(const std::vector<double>& values) const;
 
  private:
   struct Move {
