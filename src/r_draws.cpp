@@ -2,7 +2,7 @@
 #include <vector>
 
 #include "core/draws/draws.h"
-#include "core/draws/stored_specification.h"
+#include "core/draws/specification.h"
 #include "r_convert.h"
 
 // R/sampler.R calls these, and R/table.R describes a table's `support`.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/nn/activation.h"
+#include "core/nn/operations.h"
 #include "core/nn/optimiser.h"
 #include "helpers.h"
 

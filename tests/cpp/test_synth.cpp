@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/base/indices.h"
-#include "core/synth/trainer.h"
+#include "core/synth/gan.h"
 #include "helpers.h"
 
 namespace infill::test {

@@ -5,7 +5,7 @@
 #include <limits>
 #include <utility>
 
-#include "core/regress/draw.h"
+#include "core/regress/model.h"
 #include "core/stats/bootstrap.h"
 #include "core/tree/forest.h"
 

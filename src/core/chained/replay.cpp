@@ -5,7 +5,7 @@
 #include "core/base/row_blocks.h"
 #include "core/chained/chained.h"
 #include "core/chained/model.h"
-#include "core/regress/draw.h"
+#include "core/regress/model.h"
 
 namespace infill {
 namespace {

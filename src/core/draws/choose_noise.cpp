@@ -1,15 +1,10 @@
-#include "core/draws/choose_noise.h"
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <utility>
 
-#include "core/draws/choose_predictors.h"
-#include "core/draws/choose_strata.h"
-#include "core/draws/leaves.h"
+#include "core/draws/choose.h"
 #include "core/draws/noise.h"
-#include "core/draws/prior.h"
 
 namespace infill {
 namespace {

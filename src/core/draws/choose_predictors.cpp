@@ -1,9 +1,8 @@
-#include "core/draws/choose_predictors.h"
-
 #include <algorithm>
 #include <cmath>
 
 #include "core/base/indices.h"
+#include "core/draws/choose.h"
 #include "core/stats/screen.h"
 
 namespace infill {

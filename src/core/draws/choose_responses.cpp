@@ -1,7 +1,7 @@
-#include "core/draws/choose_responses.h"
-
 #include <algorithm>
 #include <map>
+
+#include "core/draws/choose.h"
 
 namespace infill {
 namespace {

@@ -1,11 +1,9 @@
-#include "core/draws/choose_scales.h"
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <utility>
 
-#include "core/draws/choose_predictors.h"
+#include "core/draws/choose.h"
 #include "core/draws/swept_matrix.h"
 
 namespace infill {

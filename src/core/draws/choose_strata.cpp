@@ -1,12 +1,10 @@
-#include "core/draws/choose_strata.h"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <numeric>
 
-#include "core/draws/choose_scales.h"
-#include "core/draws/mean_bins.h"
+#include "core/draws/choose.h"
+#include "core/draws/donor_pool.h"
 
 namespace infill {
 namespace {

@@ -1,12 +1,9 @@
-#include "core/draws/choose_terms.h"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <utility>
 
-#include "core/draws/choose_predictors.h"
-#include "core/draws/choose_scales.h"
+#include "core/draws/choose.h"
 #include "core/draws/swept_matrix.h"
 
 namespace infill {

@@ -1,7 +1,7 @@
-#include "core/draws/distinct_levels.h"
-
 #include <algorithm>
 #include <cmath>
+
+#include "core/draws/choose.h"
 
 namespace infill {
 namespace {

@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "core/base/row_blocks.h"
-#include "core/draws/normal_rows.h"
-#include "core/draws/stored_specification.h"
-#include "core/draws/visits.h"
+#include "core/draws/conditional.h"
+#include "core/draws/joint_normal.h"
+#include "core/draws/specification.h"
 
 namespace infill {
 namespace {

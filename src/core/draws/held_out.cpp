@@ -1,13 +1,10 @@
-#include "core/draws/held_out.h"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <utility>
 
-#include "core/draws/leaves.h"
+#include "core/draws/choose.h"
 #include "core/draws/noise.h"
-#include "core/draws/response.h"
 
 namespace infill {
 namespace {

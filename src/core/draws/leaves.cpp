@@ -1,9 +1,9 @@
-#include "core/draws/leaves.h"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <numeric>
+
+#include "core/draws/noise.h"
 
 namespace infill {
 namespace {

@@ -1,8 +1,8 @@
-#include "core/draws/mixing.h"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
+
+#include "core/draws/choose.h"
 
 namespace infill {
 namespace {

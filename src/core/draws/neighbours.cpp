@@ -6,7 +6,7 @@
 
 #include "core/base/indices.h"
 #include "core/base/matrix.h"
-#include "core/draws/normal_rows.h"
+#include "core/draws/joint_normal.h"
 
 namespace infill {
 namespace {

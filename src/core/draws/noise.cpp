@@ -4,7 +4,6 @@
 #include <array>
 #include <cmath>
 
-#include "core/draws/leaves.h"
 #include "core/draws/number_sampler.h"
 
 namespace infill {

@@ -22,4 +22,22 @@ std::vector<double> propose_values(const Conditional& conditional, const ColumnM
                                    const ScaledChain& state, const std::vector<int>& rows,
                                    int repeats, Random& random);
 
+// The trees whose leaves pool donors. `means` are the rows' linear predictors, or empty.
+Forest grow_donor_trees(const Conditional& conditional, const std::vector<int>& predictors,
+                        int count, const ScaledChain& state, const std::vector<int>& rows,
+                        const std::vector<double>& means, Random& random);
+
+// Each row's leaf, numbered from left to right so that neighbouring numbers are close relatives.
+std::vector<int> find_leaves(const Conditional& conditional, int tree, const ScaledChain& state,
+                             const std::vector<int>& rows, const std::vector<double>& means);
+
+// For the cell of `column` in each of `rows`, one of its candidates, in proportion to the
+// likelihood that each gives a numeric column under its regression. `candidates` holds a first one
+// for every row, then a second one, and so on. If the cell's current value competes with them, the
+// step is exact however few they are.
+std::vector<double> choose_candidates(const Formula& response, const Regression& model, int column,
+                                      const ScaledChain& state, const std::vector<int>& rows,
+                                      const std::vector<double>& candidates, bool current_competes,
+                                      Random& random);
+
 }  // namespace infill

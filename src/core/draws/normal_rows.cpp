@@ -1,11 +1,10 @@
-#include "core/draws/normal_rows.h"
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <utility>
 
 #include "core/base/indices.h"
+#include "core/draws/joint_normal.h"
 
 namespace infill {
 namespace {

@@ -1,8 +1,7 @@
-#include "core/draws/prior.h"
-
 #include <cmath>
 
 #include "core/base/indices.h"
+#include "core/draws/choose.h"
 
 namespace infill {
 namespace {

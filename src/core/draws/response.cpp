@@ -1,7 +1,7 @@
-#include "core/draws/response.h"
-
 #include <array>
 #include <cmath>
+
+#include "core/draws/noise.h"
 
 #define INFILL_KERNELS "core/draws/response_kernels.h"
 #include "core/simd/for_each_target.h"

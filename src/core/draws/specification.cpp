@@ -4,16 +4,9 @@
 #include <cmath>
 #include <utility>
 
-#include "core/draws/choose_noise.h"
-#include "core/draws/choose_predictors.h"
-#include "core/draws/choose_responses.h"
-#include "core/draws/choose_scales.h"
-#include "core/draws/choose_terms.h"
-#include "core/draws/distinct_levels.h"
-#include "core/draws/mixing.h"
-#include "core/draws/normal_rows.h"
-#include "core/draws/prior.h"
-#include "core/draws/visits.h"
+#include "core/draws/choose.h"
+#include "core/draws/conditional.h"
+#include "core/draws/joint_normal.h"
 
 namespace infill {
 namespace {

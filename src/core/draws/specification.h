@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/base/bytes.h"
 #include "core/draws/conditional.h"
 #include "core/draws/joint_normal.h"
 
@@ -13,8 +14,7 @@ struct Specification {
   Profiles profiles;
   std::vector<Conditional> conditionals;
   std::vector<JointNormal> normals;
-  std::vector<ColumnModel>
-      pilot;  // the last parameters of the chain that tried the specification out
+  std::vector<ColumnModel> pilot;  // the last parameters of the chain that tried it out
 
   // Whether each sweep first draws the rows with tied gaps from the normals.
   bool has_ties = false;
@@ -28,9 +28,18 @@ struct Specification {
 };
 
 // Chooses on `pilot`, which holds some rows of `whole`, with an observed cell in every column.
-// `supports` has an entry for each column, and `terms` are the pilot's.
+// `supports` has an entry for each column.
 Specification specify_draws(const Table& whole, const Table& pilot,
                             const std::vector<Support>& supports, const Random& random,
                             Context& context);
+
+// The readers check that what they read can be applied to a table with these columns.
+Bytes write_specification(Specification specification, const Table& table);
+Specification read_specification(Span<std::uint8_t> stored, const Table& table);
+
+Bytes write_parameters(std::vector<ColumnModel> parameters, const Specification& specification,
+                       const Table& table);
+std::vector<ColumnModel> read_parameters(Span<std::uint8_t> stored,
+                                         const Specification& specification, const Table& table);
 
 }  // namespace infill

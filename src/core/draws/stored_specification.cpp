@@ -1,12 +1,11 @@
-#include "core/draws/stored_specification.h"
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "core/base/fields.h"
 #include "core/draws/noise.h"
-#include "core/tree/storage.h"
+#include "core/draws/specification.h"
+#include "core/tree/forest.h"
 
 namespace infill {
 namespace {

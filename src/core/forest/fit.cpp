@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "core/base/indices.h"
-#include "core/forest/inputs.h"
 #include "core/regress/algebra.h"
 #include "core/stats/bootstrap.h"
 

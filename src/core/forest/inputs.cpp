@@ -1,9 +1,8 @@
-#include "core/forest/inputs.h"
-
 #include <algorithm>
 #include <cmath>
 
 #include "core/base/indices.h"
+#include "core/forest/fit.h"
 #include "core/regress/cross_products.h"
 #include "core/regress/linear.h"
 #include "core/stats/point_masses.h"

@@ -5,7 +5,7 @@
 
 #include "core/base/fields.h"
 #include "core/base/row_blocks.h"
-#include "core/tree/storage.h"
+#include "core/tree/forest.h"
 
 namespace infill {
 namespace {

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/nn/activation.h"
 #include "core/nn/operations.h"
 
 namespace infill {

@@ -1,6 +1,6 @@
 #include "core/nn/flow.h"
 
-#include "core/nn/activation.h"
+#include "core/nn/operations.h"
 
 #define INFILL_KERNELS "core/nn/flow_kernels.h"
 #include "core/simd/for_each_target.h"

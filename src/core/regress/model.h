@@ -3,6 +3,8 @@
 #include <vector>
 
 #include "core/base/bytes.h"
+#include "core/base/context.h"
+#include "core/base/random.h"
 #include "core/regress/design.h"
 #include "core/stats/donors.h"
 
@@ -38,5 +40,10 @@ void describe_regression(Record record, Regression& model, const Table& table,
                          const Column& response);
 // The same, for all but the family and the layout.
 void describe_estimates(Record record, Regression& model, const Column& response);
+
+// A random draw of `column` for each of the rows. A matched draw is one of the nearest `donors`.
+std::vector<double> draw_from(const Regression& model, const Table& table, int column,
+                              const std::vector<int>& rows, int donors, Random& random,
+                              Context& context);
 
 }  // namespace infill

@@ -1,5 +1,3 @@
-#include "core/synth/calibration.h"
-
 #include <algorithm>
 #include <cmath>
 

@@ -1,8 +1,6 @@
-// CTGAN: Xu, Skoularidou, Cuesta-Infante and Veeramachaneni (2019).
+#include "core/synth/ctgan.h"
 
 #include "core/nn/operations.h"
-#include "core/synth/ctgan_critic.h"
-#include "core/synth/ctgan_generator.h"
 
 namespace infill {
 namespace {

@@ -1,10 +1,9 @@
-#include "core/synth/ctgan_critic.h"
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
 #include "core/nn/operations.h"
+#include "core/synth/ctgan.h"
 
 namespace infill {
 namespace {

@@ -1,11 +1,9 @@
-#include "core/synth/ctgan_generator.h"
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "core/nn/activation.h"
 #include "core/nn/operations.h"
+#include "core/synth/ctgan.h"
 
 namespace infill {
 

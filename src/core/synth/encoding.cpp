@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/nn/activation.h"
 #include "core/nn/operations.h"
 
 namespace infill {

@@ -4,8 +4,8 @@
 
 #include "core/base/bytes.h"
 #include "core/nn/operations.h"
-#include "core/synth/ctgan_generator.h"
-#include "core/synth/tgan_generator.h"
+#include "core/synth/ctgan.h"
+#include "core/synth/tgan.h"
 
 namespace infill {
 namespace {

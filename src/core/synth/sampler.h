@@ -28,4 +28,8 @@ class RowSampler {
   std::vector<std::unique_ptr<Generator>> generators_;
 };
 
+// Shifts the output biases until each choice is as common as in the data, and measures the spread
+// of each score so that decoding gives the data's quantiles. Both go by `count` trial rows.
+void calibrate(Synthesizer& synthesizer, int count, const Random& random, Context& context);
+
 }  // namespace infill

@@ -1,12 +1,10 @@
-// TGAN: Xu and Veeramachaneni (2018).
+#include "core/synth/tgan.h"
 
 #include <algorithm>
 #include <cmath>
 
 #include "core/base/indices.h"
 #include "core/nn/operations.h"
-#include "core/synth/tgan_discriminator.h"
-#include "core/synth/tgan_generator.h"
 
 namespace infill {
 namespace {

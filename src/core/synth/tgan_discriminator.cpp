@@ -1,9 +1,8 @@
-#include "core/synth/tgan_discriminator.h"
-
 #include <algorithm>
 #include <cmath>
 
 #include "core/nn/operations.h"
+#include "core/synth/tgan.h"
 
 namespace infill {
 

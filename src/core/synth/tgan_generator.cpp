@@ -1,9 +1,7 @@
-#include "core/synth/tgan_generator.h"
-
 #include <cmath>
 
-#include "core/nn/activation.h"
 #include "core/nn/operations.h"
+#include "core/synth/tgan.h"
 
 namespace infill {
 namespace {

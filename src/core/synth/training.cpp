@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/synth/calibration.h"
-#include "core/synth/trainer.h"
+#include "core/synth/gan.h"
+#include "core/synth/sampler.h"
 
 namespace infill {
 namespace {

@@ -3,6 +3,7 @@
 #include <functional>
 #include <vector>
 
+#include "core/base/bytes.h"
 #include "core/tree/grower.h"
 
 // A forest, and one tree on all rows with its donors:
@@ -75,5 +76,15 @@ void visit_predictions(const Forest& forest, const BinnedTable& table, const std
 // The outputs of each row in turn.
 std::vector<double> predict(const Forest& forest, const BinnedTable& table,
                             const std::vector<int>& rows, Context& context);
+
+// Forests as bytes: 3.5 a node for a numeric target. Breadth-first order makes the children's
+// positions implicit, and the columns are left to the caller, since many forests share them.
+constexpr int max_stored_predictors = 256;
+constexpr int max_stored_classes = 65535;
+
+void describe_binning(Record record, Binning& binning, const Column& column);
+
+// The caller sets the forest's `classes`, and its `columns` to valid positions in `binnings`.
+void describe_forest(Record record, Forest& forest, const std::vector<Binning>& binnings);
 
 }  // namespace infill

@@ -1,9 +1,8 @@
-#include "core/tree/storage.h"
-
 #include <algorithm>
 #include <stdexcept>
 
 #include "core/base/fields.h"
+#include "core/tree/forest.h"
 
 namespace infill {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/synth/trainer.h"
+#include "core/synth/gan.h"
 
 namespace infill {
 
