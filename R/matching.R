@@ -95,7 +95,7 @@ loss_trace <- function(series) {
 
 # Encoded rows with no gap, mapped through a model's flow.
 latent_rows <- function(model, table) {
-  core_map_flow(model$stored, feature_rows(table), FALSE, one_thread())
+  core_map_flow(model$stored, feature_rows(table), one_thread())
 }
 
 # Encoded rows with no gap, as a matrix with a column for each feature.

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/indices.h"
 #include "core/matching/anchors.h"
 #include "core/matching/matching.h"
 #include "core/transport/transport.h"
@@ -14,8 +15,7 @@ namespace {
 
 // R stores a matrix by columns, so the core's rows are R's columns.
 Rcpp::List wrap_plan(TransportPlan plan, const DoubleMatrix& costs) {
-  std::stable_sort(plan.begin(), plan.end(),
-                   [](const Move& one, const Move& other) { return one.column < other.column; });
+  sort_by(plan, [](const Move& move) { return move.column; });
   Rcpp::IntegerVector from(plan.size());
   Rcpp::IntegerVector to(plan.size());
   Rcpp::NumericVector mass(plan.size());
@@ -163,10 +163,10 @@ Rcpp::List core_pull(SEXP model, const Rcpp::List& table, SEXP start, const Rcpp
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix core_map_flow(SEXP model, const Rcpp::NumericMatrix& points, bool inverse,
+Rcpp::NumericMatrix core_map_flow(SEXP model, const Rcpp::NumericMatrix& points,
                                   const Rcpp::List& run) {
   Context context = as_context(run);
   const Matrix batch = as_batch(points);
-  map_columns(StoredMatching(as_bytes(model), batch.rows).flow, batch, inverse, context);
+  map_columns(StoredMatching(as_bytes(model), batch.rows).flow, batch, context);
   return wrap_batch(batch);
 }

@@ -10,7 +10,7 @@
 namespace infill::test {
 namespace {
 
-constexpr int activations = 6;
+constexpr int activations = 4;
 
 double activated(Activation activation, double x) {
   switch (activation) {
@@ -18,16 +18,12 @@ double activated(Activation activation, double x) {
       return std::max(x, 0.0);
     case Activation::leaky_relu:
       return std::max(x, 0.2 * x);
-    case Activation::elu:
-      return x > 0 ? x : std::expm1(x);
     case Activation::selu:
       return 1.05070099 * (x > 0 ? x : 1.67326324 * std::expm1(x));
     case Activation::tanh:
-      return std::tanh(x);
-    case Activation::sigmoid:
       break;
   }
-  return 1 / (1 + std::exp(-x));
+  return std::tanh(x);
 }
 
 // One activated layer, with a batch and the gradient of its output.

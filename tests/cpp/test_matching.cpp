@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/nn/flow.h"
+#include "core/nn/operations.h"
 #include "core/transport/batch_loss.h"
 #include "core/transport/transport.h"
 #include "helpers.h"
@@ -54,6 +55,43 @@ double slope_error(const Loss& loss, const Values& point, const Values& gradient
   });
   std::sort(errors.begin(), errors.end());
   return errors[errors.size() / 2] / std::sqrt(dot(gradient, gradient) / size);
+}
+
+// Undoes one coupling, by the equation in flow.h.
+void undo_coupling(const Flow& flow, int index, MatrixView values) {
+  const Coupling& coupling = flow.couplings[index];
+  const int hidden = flow.shape.hidden;
+  const MatrixView half = flow.half(values, index);
+  const Matrix first(2 * hidden, values.columns), middle(hidden, values.columns);
+  const Matrix scale(half.rows, values.columns), shift(half.rows, values.columns);
+  coupling.first.forward(flow.parameters, flow.half(values, index + 1), first);
+  activate(Activation::selu, first);
+  for (const int network : {0, 1}) {
+    coupling.middle[network].forward(flow.parameters, first.row_range(network * hidden, hidden),
+                                     middle);
+    activate(Activation::selu, middle);
+    coupling.last[network].forward(flow.parameters, middle, network == 0 ? scale : shift);
+  }
+  for (int row = 0; row < half.rows; ++row) {
+    for (int column = 0; column < half.columns; ++column) {
+      half.at(row, column) -= shift.at(row, column);
+      half.at(row, column) /= std::exp(1.272F * std::atan(scale.at(row, column)));
+    }
+  }
+}
+
+TEST("a flow is invertible") {
+  Random random(3);
+  for (const int width : {2, 3, 9}) {
+    const Flow flow({width, 3, 5}, Random(1));
+    const Values points = normal_values(70 * width, random);
+    const Matrix mapped = as_matrix(points, width);
+    FlowPass(flow, mapped.columns).forward(mapped);
+    CHECK(relative_error(values_of(mapped), points) > 0.1);
+    for (int index = 2 * flow.shape.blocks - 1; index >= 0; --index)
+      undo_coupling(flow, index, mapped);
+    CHECK_BELOW(relative_error(values_of(mapped), points), 1e-4);
+  }
 }
 
 TEST("gradients of the cells and of the flow match finite differences") {

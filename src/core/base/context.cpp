@@ -177,6 +177,12 @@ int Context::threads() const { return team_->size; }
 
 void Context::parallel_for(int count, const Body& body) { team_->run(count, body); }
 
+void Context::parallel_blocks(int total, int size, const std::function<void(int, int, int)>& body) {
+  parallel_for(total == 0 ? 0 : (total - 1) / size + 1, [&](int task, int worker) {
+    body(task * size, std::min(size, total - task * size), worker);
+  });
+}
+
 void Context::expect(double work) { add(team_->expected, work); }
 
 void Context::advance(double work) {

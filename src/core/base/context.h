@@ -26,6 +26,8 @@ class Context {
   // Runs tasks 0 to count - 1 and rethrows the first exception once all have stopped. A loop
   // started from inside a task runs on that task's thread, unless the outer loop has one task.
   void parallel_for(int count, const Body& body);
+  // The same, with a task for each `size` of `total` items: body(first, count, worker).
+  void parallel_blocks(int total, int size, const std::function<void(int, int, int)>& body);
 
   // Progress, in any unit. Both may be called from any thread; advance() also calls check().
   void expect(double work);

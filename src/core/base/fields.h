@@ -158,6 +158,14 @@ class Record {
   std::size_t stride_ = 0;
 };
 
+// The bytes of what describe(record, parts...) names.
+template <typename Describe, typename... Parts>
+Bytes write_fields(const Describe& describe, Parts&... parts) {
+  Archive archive;
+  describe(archive.root(), parts...);
+  return archive.bytes();
+}
+
 // Whether `value` can serve as an index into `count` items. NaN cannot.
 inline bool is_below(double value, std::size_t count) {
   return value >= 0 && value < static_cast<double>(count);

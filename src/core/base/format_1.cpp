@@ -4,6 +4,7 @@
 #include <initializer_list>
 
 #include "core/base/fields.h"
+#include "core/base/indices.h"
 
 // Format 1 had no names: values, structs and counted arrays followed each other, each starting at a
 // multiple of 8 bytes. This file uses no type of the current models, so those are free to change,
@@ -196,9 +197,7 @@ std::vector<int> copy_forest_head(OldBlock& old, Record to) {
     old.array<double>(column.record("binning"), "edges");
     old.array<int>(column, "predictors");
   }
-  std::vector<int> by_visit;
-  for (const int visit : visits) by_visit.push_back(levels[visit]);
-  return by_visit;
+  return pick(levels.data(), {visits.begin(), visits.end()});
 }
 
 void copy_tree(OldBlock& old, Record to, bool numeric) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <numeric>
 #include <vector>
 
@@ -16,6 +17,36 @@ inline std::vector<int> other_columns(int width, int column) {
   std::vector<int> others = first_numbers(width);
   others.erase(others.begin() + column);
   return others;
+}
+
+template <typename Item>
+std::vector<Item> pick(const Item* items, const std::vector<int>& places) {
+  std::vector<Item> picked(places.size());
+  for (std::size_t index = 0; index < places.size(); ++index) picked[index] = items[places[index]];
+  return picked;
+}
+
+// By rising key(item). Ties keep their order, so the result is the same with every compiler.
+template <typename Item, typename Key>
+void sort_by(std::vector<Item>& items, const Key& key) {
+  std::stable_sort(items.begin(), items.end(),
+                   [&](const Item& one, const Item& other) { return key(one) < key(other); });
+}
+
+// At most `count` of the items: the middle one of each of as many equal stretches.
+template <typename Item>
+std::vector<Item> evenly_spaced(const std::vector<Item>& items, std::size_t count) {
+  std::vector<Item> kept(std::min(items.size(), count));
+  for (std::size_t index = 0; index < kept.size(); ++index) {
+    kept[index] = items[(2 * index + 1) * items.size() / (2 * kept.size())];
+  }
+  return kept;
+}
+
+// The first, among ties.
+template <typename Item>
+int place_of_largest(const Item* items, int count) {
+  return static_cast<int>(std::max_element(items, items + count) - items);
 }
 
 // Places in a lower triangle that is stored row after row.

@@ -16,8 +16,6 @@ class Random {
   Random stream(std::uint64_t key) const { return Random(state_ ^ mix(key + step)); }
 
   std::uint64_t bits() { return mix(state_ += step); }
-  // What bits() would give after `index` other calls. It leaves this stream where it is.
-  std::uint64_t bits_at(std::uint64_t index) const { return mix(state_ + (index + 1) * step); }
 
   // Strictly between 0 and 1.
   double uniform() { return (static_cast<double>(bits() >> 12U) + 0.5) * 0x1p-52; }

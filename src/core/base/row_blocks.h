@@ -21,8 +21,8 @@ inline int count_blocks(const Table& table, int size) { return (table.rows + siz
 // Calls work(block, index) for blocks of `size` rows, which threads share.
 template <typename Work>
 void for_row_blocks(const Table& table, int size, Context& context, const Work& work) {
-  context.parallel_for(count_blocks(table, size), [&](int index, int /*worker*/) {
-    work(row_range(table, index * size, std::min(size, table.rows - index * size)), index);
+  context.parallel_blocks(table.rows, size, [&](int first, int count, int /*worker*/) {
+    work(row_range(table, first, count), first / size);
   });
 }
 

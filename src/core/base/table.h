@@ -5,6 +5,8 @@
 #include <limits>
 #include <vector>
 
+#include "core/base/indices.h"
+
 namespace infill {
 
 inline bool is_missing(double value) { return std::isnan(value); }
@@ -51,11 +53,7 @@ struct Table {
   std::vector<int> observed_rows(int column) const { return rows_where(column, false); }
 
   std::vector<double> cells(int column, const std::vector<int>& chosen) const {
-    std::vector<double> picked(chosen.size());
-    for (std::size_t index = 0; index < chosen.size(); ++index) {
-      picked[index] = at(chosen[index], column);
-    }
-    return picked;
+    return pick(columns[column].values, chosen);
   }
 };
 

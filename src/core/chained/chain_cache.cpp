@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/indices.h"
+
 namespace infill {
 
 ChainCache::ChainCache(const Table& data, const BinnedTable* binned)
@@ -28,10 +30,7 @@ void ChainCache::update(const Chain& chain) {
 }
 
 Layout ChainCache::layout(const std::vector<int>& columns) const {
-  std::vector<Term> terms;
-  terms.reserve(columns.size());
-  for (const int column : columns) terms.push_back(terms_[column]);
-  return Layout(std::move(terms));
+  return Layout(pick(terms_.data(), columns));
 }
 
 SymmetricMatrix ChainCache::cross_products(const Chain& chain, const Layout& layout,
@@ -57,9 +56,7 @@ BinnedTable bin_by_fitting_rows(const Table& data, const ChainRows& chain_rows, 
   std::vector<Binning> binnings(data.width());
   context.parallel_for(data.width(), [&](int index, int /*worker*/) {
     Column column = data.columns[index];
-    std::vector<double> values;
-    values.reserve(chain_rows[index].fit.size());
-    for (const int row : chain_rows[index].fit) values.push_back(column.values[row]);
+    const std::vector<double> values = data.cells(index, chain_rows[index].fit);
     column.values = values.data();
     binnings[index] = choose_binning(column, static_cast<int>(values.size()));
   });

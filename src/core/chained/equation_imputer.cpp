@@ -51,7 +51,7 @@ EquationImputer::EquationImputer(const Equation& equation, std::shared_ptr<Chain
                                  Context& context)
     : equation_(equation), cache_(std::move(cache)), context_(context) {}
 
-void EquationImputer::impute(Chain& chain, int column, Random& random) {
+void EquationImputer::operator()(Chain& chain, int column, Random& random) {
   std::vector<int> cells = cells_to_fill(chain, column, equation_.aliases);
   if (cells.empty()) return context_.advance();
   cache_->update(chain);

@@ -10,11 +10,11 @@
 namespace infill {
 
 // Runs one equation on one chain. A row that lacks a predictor neither fits nor gets a value.
-class EquationImputer : public Imputer {
+class EquationImputer {
  public:
   EquationImputer(const Equation& equation, std::shared_ptr<ChainCache> cache, Context& context);
 
-  void impute(Chain& chain, int column, Random& random) override;
+  void operator()(Chain& chain, int column, Random& random);
 
   // The regression on the chain as it stands: for random draws, or the estimate for best guesses.
   const Regression& fit(const Chain& chain, bool draws, Random& random);

@@ -11,7 +11,9 @@ namespace {
 constexpr int most_stored_donors = 5000;
 
 StoredEquation store(const Equation& equation, Regression regression) {
-  regression.donors = thin_donors(regression.donors, most_stored_donors);
+  SortedDonors& donors = regression.donors;
+  donors.scores = evenly_spaced(donors.scores, most_stored_donors);
+  donors.values = evenly_spaced(donors.values, most_stored_donors);
   return {equation.column, equation.donors, equation.aliases, std::move(regression)};
 }
 
@@ -42,7 +44,7 @@ ChainedFit fit_chained(const Table& table, std::vector<Equation> equations,
     ChainedModel model{summaries, {}};
     Random random = streams[index].stream(0);
     for (int place = 0; place < count; ++place) {
-      const Regression& fitted = sampler.imputer(index, place)->fit(chain, options.draws, random);
+      const Regression& fitted = sampler.imputer(index, place).fit(chain, options.draws, random);
       model.equations.push_back(store(system.equations[place], fitted));
       context.advance();
     }

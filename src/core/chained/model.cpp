@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/fields.h"
+#include "core/base/indices.h"
 #include "core/stats/chain.h"
 
 namespace infill {
@@ -42,13 +43,11 @@ ColumnSummary summarise_column(const Column& column, const std::vector<int>& row
   const SortedDonors sorted = sort_donors(rows, column.values, column.values);
   const auto [lowest, highest] = std::minmax_element(sorted.values.begin(), sorted.values.end());
   return {typical_value(column, rows), *lowest, *highest,
-          thin_donors(sorted, most_examples).values};
+          evenly_spaced(sorted.values, most_examples)};
 }
 
 Bytes write_chained(ChainedModel model, const Table& table) {
-  Archive archive;
-  describe_chained(archive.root(), model, table);
-  return archive.bytes();
+  return write_fields(describe_chained, model, table);
 }
 
 ChainedModel read_chained(Span<std::uint8_t> stored, const Table& table) {

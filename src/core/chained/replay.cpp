@@ -2,6 +2,7 @@
 #include <memory>
 #include <utility>
 
+#include "core/base/indices.h"
 #include "core/base/row_blocks.h"
 #include "core/chained/chained.h"
 #include "core/chained/model.h"
@@ -40,7 +41,7 @@ void average_over_levels(const Chain& chain, const Regression& model, int row, d
   }
 }
 
-class ReplayImputer : public Imputer {
+class ReplayImputer {
  public:
   ReplayImputer(const StoredEquation& equation, const ColumnSummary& summary, const Chain& chain,
                 bool draws, Context& context)
@@ -48,13 +49,12 @@ class ReplayImputer : public Imputer {
         summary_(summary),
         draws_(draws),
         context_(context),
-        cells_(cells_to_fill(chain, equation.column, equation.aliases)) {
-    for (const int cell : cells_) rows_.push_back(chain.rows(equation.column).fill[cell]);
-  }
+        cells_(cells_to_fill(chain, equation.column, equation.aliases)),
+        rows_(pick(chain.rows(equation.column).fill.data(), cells_)) {}
 
   bool is_idle() const { return cells_.empty(); }
 
-  void impute(Chain& chain, int column, Random& random) override {
+  void operator()(Chain& chain, int column, Random& random) {
     ColumnFills fills = chain.fills()[column];
     if (draws_) {
       const std::vector<double> values = draw_from(equation_.regression, chain.table(), column,
@@ -85,9 +85,8 @@ class ReplayImputer : public Imputer {
       }
       if (index % 64 == 0) context_.check();
       model.probabilities(scores, probabilities.data());
-      const auto likeliest =
-          std::max_element(probabilities.begin(), probabilities.end()) - probabilities.begin();
-      fills.values[cell] = model.classes[likeliest];
+      fills.values[cell] =
+          model.classes[place_of_largest(probabilities.data(), model.class_count())];
       float* target = &fills.probabilities[cell * levels];
       std::fill_n(target, levels, 0.0F);
       for (int place = 0; place < model.class_count(); ++place) {
@@ -132,9 +131,8 @@ Fills replay_block(const ChainedModel& model, const Table& block, int sweeps, bo
                                       chain_rows[column].fill.size(), draws, random));
   }
   for (const StoredEquation& equation : model.equations) {
-    const auto imputer = std::make_shared<ReplayImputer>(equation, model.columns[equation.column],
-                                                         chain, draws, context);
-    if (!imputer->is_idle()) chain.add_visit(equation.column, imputer);
+    ReplayImputer imputer(equation, model.columns[equation.column], chain, draws, context);
+    if (!imputer.is_idle()) chain.add_visit(equation.column, std::move(imputer));
   }
   for (int sweep = 0; sweep < sweeps; ++sweep) chain.sweep(context);
   return chain.fills();

@@ -7,22 +7,6 @@
 namespace infill {
 namespace {
 
-class HostImputer : public Imputer {
- public:
-  HostImputer(EquationSampler::Host host, int task, int chain_index)
-      : host_(std::move(host)), task_(task), chain_index_(chain_index) {}
-
-  void impute(Chain& chain, int /*column*/, Random& /*random*/) override {
-    host_(task_, chain_index_, chain);
-  }
-  bool needs_host_thread() const override { return true; }
-
- private:
-  EquationSampler::Host host_;
-  int task_;
-  int chain_index_;
-};
-
 bool grows_trees(const Equation& equation) {
   return equation.method == EquationMethod::cart || equation.method == EquationMethod::rf;
 }
@@ -43,16 +27,16 @@ EquationSampler::EquationSampler(const Table& data, const ChainRows& chain_rows,
     context.check();
     Chain& chain = chains_.emplace_back(data, chain_rows, streams[index]);
     const auto cache = std::make_shared<ChainCache>(data, binned ? &*binned : nullptr);
+    imputers_[index].reserve(equations.size());
     for (const Equation& equation : equations) {
-      if (equation.method == EquationMethod::host) {
-        imputers_[index].push_back(nullptr);
-        chain.add_visit(equation.column,
-                        std::make_shared<HostImputer>(host, equation.host_task, index));
-      } else {
-        const auto imputer = std::make_shared<EquationImputer>(equation, cache, context);
-        imputers_[index].push_back(imputer.get());
-        chain.add_visit(equation.column, imputer);
+      Imputer imputer = std::ref(imputers_[index].emplace_back(equation, cache, context));
+      const bool on_host = equation.method == EquationMethod::host;
+      if (on_host) {
+        imputer = [=, task = equation.host_task](Chain& own, int, Random&) {
+          host(task, index, own);
+        };
       }
+      chain.add_visit(equation.column, std::move(imputer), on_host);
     }
   }
   trace_.means.assign(streams.size() * sweeps * data.width(),

@@ -27,8 +27,7 @@ class EquationSampler {
                   int sweeps, Context& context, const Host& host = {});
 
   std::vector<Chain>& chains() { return chains_; }
-  // Null for a visit of the host.
-  EquationImputer* imputer(int chain, int equation) { return imputers_[chain][equation]; }
+  EquationImputer& imputer(int chain, int equation) { return imputers_[chain][equation]; }
   const FillTrace& trace() const { return trace_; }
 
   // One of the `sweeps` that were announced.
@@ -41,7 +40,7 @@ class EquationSampler {
   int sweeps_;
   int done_ = 0;
   std::vector<Chain> chains_;
-  std::vector<std::vector<EquationImputer*>> imputers_;
+  std::vector<std::vector<EquationImputer>> imputers_;
   FillTrace trace_;
 };
 

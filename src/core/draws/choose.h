@@ -79,7 +79,8 @@ Conditional donor_conditional(const Formula& formula, const Surroundings& around
 Conditional choose_noise(const Conditional& usual, const Formula* response,
                          const Surroundings& around, Random& random);
 
-// The sweeps that the parameters need to forget their start. `predictors` are each column's, the strongest first.
+// The sweeps that the parameters need to forget their start. `predictors` are each column's, the
+// strongest first.
 int sweeps_needed(const std::vector<Conditional>& conditionals,
                   const std::vector<std::vector<int>>& predictors, const ScaledChain& state);
 

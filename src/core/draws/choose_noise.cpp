@@ -114,13 +114,11 @@ std::vector<int> rows_on_curves(const Formula& formula, const ScaledChain& state
 double residual_kurtosis(const Formula& formula, const ScaledChain& state) {
   const std::vector<int> rows = rows_on_curves(formula, state);
   Regression model;
-  fit_mode(formula, state, weigh_rows(rows, state), model);
-  const std::vector<double> means = predict_scores(formula, model, state, rows);
-  const float* values = state.values(formula.column, formula.scale);
+  fit_mode(formula, state, rows, model);
   double squares = 0;
   double fourths = 0;
-  for (std::size_t index = 0; index < rows.size(); ++index) {
-    const double square = std::pow(values[rows[index]] - means[index], 2);
+  for (const double residual : predict_residuals(formula, model, state, rows)) {
+    const double square = residual * residual;
     squares += square;
     fourths += square * square;
   }
@@ -153,7 +151,7 @@ void grow_kept_trees(Conditional& conditional, const Surroundings& around, Rando
   const std::vector<int>& rows = state.chain().rows(conditional.formula.column).fit;
   ColumnModel mode;
   if (conditional.formula.family == Family::linear) {
-    fit_mode(conditional.formula, state, weigh_rows(rows, state), mode.regression);
+    fit_mode(conditional.formula, state, rows, mode.regression);
   }
   conditional.forest = grow_donor_trees(conditional, around.predictors, kept_trees, state, rows,
                                         predict_means(conditional, mode, state, rows), random);

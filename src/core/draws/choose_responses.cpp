@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include "core/base/indices.h"
 #include "core/draws/choose.h"
 
 namespace infill {
@@ -45,8 +46,7 @@ std::vector<int> choose_responses(const std::vector<std::vector<CurvedTerm>>& cu
   for (int column = 0; column < table.width(); ++column) {
     if (!table.columns[column].categorical()) add_dependences(column, curves[column], dependences);
   }
-  std::stable_sort(dependences.begin(), dependences.end(),
-                   [](const auto& first, const auto& second) { return first.gain > second.gain; });
+  sort_by(dependences, [](const Dependence& own) { return -own.gain; });
   std::vector<int> responses(table.width(), -1);
   std::vector<bool> is_response(table.width());
   for (const auto& [response, predictor, gain] : dependences) {

@@ -19,12 +19,8 @@ constexpr double least_ratio = 1.3;
 std::vector<double> residual_sizes(const Formula& formula, const Regression& model,
                                    const ScaledChain& state, const std::vector<int>& rows) {
   constexpr double most_deviations = 3;
-  std::vector<double> sizes = predict_scores(formula, model, state, rows);
-  const float* values = state.values(formula.column, formula.scale);
-  for (std::size_t index = 0; index < rows.size(); ++index) {
-    sizes[index] =
-        std::min(std::abs(values[rows[index]] - sizes[index]), most_deviations * model.deviation);
-  }
+  std::vector<double> sizes = predict_residuals(formula, model, state, rows);
+  for (double& size : sizes) size = std::min(std::abs(size), most_deviations * model.deviation);
   return sizes;
 }
 

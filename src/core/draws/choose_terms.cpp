@@ -123,14 +123,8 @@ class Candidates {
 std::vector<std::vector<double>> score_residuals(const Formula& formula, const Regression& model,
                                                  const ScaledChain& state,
                                                  const std::vector<int>& rows) {
+  if (formula.family == Family::linear) return {predict_residuals(formula, model, state, rows)};
   const float* values = state.values(formula.column, formula.scale);
-  if (formula.family == Family::linear) {
-    std::vector<double> residuals = predict_scores(formula, model, state, rows);
-    for (std::size_t index = 0; index < rows.size(); ++index) {
-      residuals[index] = values[rows[index]] - residuals[index];
-    }
-    return {residuals};
-  }
   const std::vector<double> probabilities = predict_probabilities(formula, model, state, rows);
   const std::vector<int>& levels = state.profile(formula.column).levels;
   std::vector<std::vector<double>> residuals(

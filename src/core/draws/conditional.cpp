@@ -16,6 +16,7 @@ constexpr int candidate_count = 4;
 constexpr std::ptrdiff_t values_per_block = 1 << 21;
 // Beside neighbours the pool serves few rows, so a sample of the donors will do.
 constexpr int fallback_donors = 500;
+constexpr int kept_donors = 750;
 
 std::vector<double> draw_given_response(const Conditional& conditional,
                                         const ColumnModel& parameters, const ScaledChain& state,
@@ -31,49 +32,7 @@ Uncertainty uncertainty_of(bool normal_noise, const ScaledChain& state) {
   return normal_noise ? Uncertainty::normal : Uncertainty::bootstrap;
 }
 
-void draw_response(const Formula& response, const ScaledChain& state, Regression& model,
-                   Random& random) {
-  const Uncertainty uncertainty = uncertainty_of(false, state);
-  fit_formula(response, state,
-              weigh_rows(state.chain().rows(response.column).fit, state, uncertainty), uncertainty,
-              model, random);
-}
-
-constexpr int kept_donors = 750;
-
-class ConditionalImputer : public Imputer {
- public:
-  ConditionalImputer(const std::vector<Conditional>& conditionals,
-                     std::vector<ColumnModel>& parameters, ScaledChain& state, bool refits)
-      : conditionals_(conditionals), parameters_(parameters), state_(state), refits_(refits) {}
-
-  void impute(Chain& /*chain*/, int column, Random& random) override {
-    if (refits_) {
-      visit_column(conditionals_[column], parameters_[column], state_, random);
-    } else {
-      redraw_cells(conditionals_[column], parameters_[column], state_, random);
-    }
-  }
-
- private:
-  const std::vector<Conditional>& conditionals_;
-  std::vector<ColumnModel>& parameters_;
-  ScaledChain& state_;
-  bool refits_;
-};
-
-}  // namespace
-
-void Conditional::mark(Transforms& transforms) const {
-  transforms.bins = transforms.bins || noise.source == DonorSource::leaf;
-  transforms.scales[formula.column] |= 1U << formula.scale;
-  formula.basis.mark(transforms);
-  for (const Atom& atom : strata) transforms.scales[atom.column] |= 1U << atom.scale;
-  if (!response) return;
-  transforms.scales[response->column] |= 1U << response->scale;
-  response->basis.mark(transforms);
-}
-
+// Draws the parameters given the chain's table, starting from those that `parameters` holds.
 void draw_parameters(const Conditional& conditional, const ScaledChain& state,
                      ColumnModel& parameters, Random& random) {
   const Formula& formula = conditional.formula;
@@ -89,7 +48,10 @@ void draw_parameters(const Conditional& conditional, const ScaledChain& state,
     fit_formula(formula, state, sample, uncertainty, parameters.regression, random);
   }
   if (conditional.response) {
-    draw_response(*conditional.response, state, parameters.response, random);
+    const Uncertainty own = uncertainty_of(false, state);
+    const std::vector<int>& rows = state.chain().rows(conditional.response->column).fit;
+    fit_formula(*conditional.response, state, weigh_rows(rows, state, own), own,
+                parameters.response, random);
   }
   parameters.nestings = conditional.nestings;
   for (Nesting& nesting : parameters.nestings) learn_parents(nesting, state.chain().data());
@@ -103,10 +65,23 @@ void draw_parameters(const Conditional& conditional, const ScaledChain& state,
                                     predict_means(conditional, parameters, state, donors));
 }
 
-std::vector<double> draw_values(const Conditional& conditional, const ColumnModel& parameters,
-                                const ScaledChain& state, const std::vector<int>& rows,
-                                Random& random) {
-  const int levels = state.table().columns[conditional.formula.column].levels;
+}  // namespace
+
+void Conditional::mark(Transforms& transforms) const {
+  transforms.bins = transforms.bins || noise.source == DonorSource::leaf;
+  transforms.scales[formula.column] |= 1U << formula.scale;
+  formula.basis.mark(transforms);
+  for (const Atom& atom : strata) transforms.scales[atom.column] |= 1U << atom.scale;
+  if (!response) return;
+  transforms.scales[response->column] |= 1U << response->scale;
+  response->basis.mark(transforms);
+}
+
+void redraw_cells(const Conditional& conditional, const ColumnModel& parameters, ScaledChain& state,
+                  Random& random) {
+  const int column = conditional.formula.column;
+  const std::vector<int>& rows = state.chain().rows(column).fill;
+  const int levels = state.table().columns[column].levels;
   const std::ptrdiff_t rows_per_draw = values_per_block / std::max(levels, candidate_count);
   std::vector<double> values;
   values.reserve(rows.size());
@@ -118,26 +93,12 @@ std::vector<double> draw_values(const Conditional& conditional, const ColumnMode
                              : propose_values(conditional, parameters, state, block, 1, random);
     values.insert(values.end(), drawn.begin(), drawn.end());
   }
-  return values;
-}
-
-void redraw_cells(const Conditional& conditional, const ColumnModel& parameters, ScaledChain& state,
-                  Random& random) {
-  const int column = conditional.formula.column;
-  const std::vector<int>& rows = state.chain().rows(column).fill;
-  state.fill(column, draw_values(conditional, parameters, state, rows, random));
+  state.fill(column, std::move(values));
 }
 
 void fit_column(const Conditional& conditional, ColumnModel& parameters, const ScaledChain& state,
                 Random& random) {
   draw_parameters(conditional, state, parameters, random);
-  parameters.donors = thin_pool(std::move(parameters.donors), kept_donors);
-}
-
-void visit_column(const Conditional& conditional, ColumnModel& parameters, ScaledChain& state,
-                  Random& random) {
-  draw_parameters(conditional, state, parameters, random);
-  redraw_cells(conditional, parameters, state, random);
   parameters.donors = thin_pool(std::move(parameters.donors), kept_donors);
 }
 
@@ -147,16 +108,23 @@ std::vector<int> visit_order(const ScaledChain& state) {
   for (int column = 0; column < state.table().width(); ++column) {
     if (gaps(column) > 0) order.push_back(column);
   }
-  std::stable_sort(order.begin(), order.end(),
-                   [&](int first, int second) { return gaps(first) < gaps(second); });
+  sort_by(order, gaps);
   return order;
 }
 
 void add_visits(const std::vector<Conditional>& conditionals, const std::vector<int>& extra_passes,
                 std::vector<ColumnModel>& parameters, ScaledChain& state) {
   const std::vector<int> order = visit_order(state);
-  const auto cells = std::make_shared<ConditionalImputer>(conditionals, parameters, state, false);
-  const auto whole = std::make_shared<ConditionalImputer>(conditionals, parameters, state, true);
+  const auto cells = [&](Chain&, int column, Random& random) {
+    redraw_cells(conditionals[column], parameters[column], state, random);
+  };
+  // As fit_column(), but the gaps are drawn before the donors are thinned.
+  const auto whole = [&](Chain&, int column, Random& random) {
+    ColumnModel& own = parameters[column];
+    draw_parameters(conditionals[column], state, own, random);
+    redraw_cells(conditionals[column], own, state, random);
+    own.donors = thin_pool(std::move(own.donors), kept_donors);
+  };
   for (int pass = *std::max_element(extra_passes.begin(), extra_passes.end()); pass > 0; --pass) {
     for (const int column : order) {
       if (extra_passes[column] >= pass) state.chain().add_visit(column, cells);

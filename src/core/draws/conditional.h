@@ -73,26 +73,13 @@ struct ColumnModel {
   const NeighbourTable* neighbours = nullptr;
 };
 
-// Draws the parameters given the chain's table, starting from those that `parameters` holds.
-void draw_parameters(const Conditional& conditional, const ScaledChain& state,
-                     ColumnModel& parameters, Random& random);
-
-// A Gibbs step for the cells of `rows`.
-std::vector<double> draw_values(const Conditional& conditional, const ColumnModel& parameters,
-                                const ScaledChain& state, const std::vector<int>& rows,
-                                Random& random);
-
-// Draws the column's gaps again under the parameters that it has.
+// A Gibbs step: draws the column's gaps again under the parameters that it has.
 void redraw_cells(const Conditional& conditional, const ColumnModel& parameters, ScaledChain& state,
                   Random& random);
 
 // Draws its parameters, and keeps as many donors as are worth storing.
 void fit_column(const Conditional& conditional, ColumnModel& parameters, const ScaledChain& state,
                 Random& random);
-
-// The same, and in between draws its gaps from all the donors.
-void visit_column(const Conditional& conditional, ColumnModel& parameters, ScaledChain& state,
-                  Random& random);
 
 // The columns that have gaps, those with the fewest first.
 std::vector<int> visit_order(const ScaledChain& state);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/indices.h"
 #include "core/draws/choose.h"
 
 namespace infill {
@@ -47,9 +48,7 @@ std::vector<int> outlying_levels(std::vector<LevelEffect> levels) {
   const auto statistic = [&](const LevelEffect& own) {
     return square(own) / (own.variance + spread);
   };
-  std::stable_sort(levels.begin(), levels.end(), [&](const auto& first, const auto& second) {
-    return statistic(first) > statistic(second);
-  });
+  sort_by(levels, [&](const LevelEffect& own) { return -statistic(own); });
   const double bar = 2 * std::log(static_cast<double>(levels.size()));
   std::vector<int> found;
   for (const LevelEffect& own : levels) {
@@ -91,7 +90,7 @@ void free_distinct_levels(Formula& formula, const ScaledChain& state,
   loose.prior_variances.assign(layout.term_count(), wide_variance);
   loose.degrees = std::min<double>(layout.width, static_cast<double>(rows.size()) / 2);
   Regression model;
-  fit_mode(loose, state, weigh_rows(rows, state), model);
+  fit_mode(loose, state, rows, model);
   if (formula.family == Family::ordinal && model.class_count() < 2) return;
   for (int term = layout.dense - 1; term < layout.term_count(); ++term) {
     const std::vector<LevelEffect> levels = level_effects(model, term, state, rows);

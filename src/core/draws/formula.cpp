@@ -158,10 +158,10 @@ void fit_formula(const Formula& formula, const ScaledChain& state, const Weighte
                   state.context());
 }
 
-void fit_mode(const Formula& formula, const ScaledChain& state, const WeightedRows& sample,
+void fit_mode(const Formula& formula, const ScaledChain& state, const std::vector<int>& rows,
               Regression& model) {
   Random unused(0);
-  fit_formula(formula, state, sample, Uncertainty::none, model, unused);
+  fit_formula(formula, state, weigh_rows(rows, state), Uncertainty::none, model, unused);
 }
 
 std::vector<double> predict_scores(const Formula& formula, const Regression& model,
@@ -183,6 +183,16 @@ std::vector<double> predict_scores(const Formula& formula, const Regression& mod
     scores[index] += offset_of(offsets, rows[index / outputs], model, index % outputs);
   }
   return scores;
+}
+
+std::vector<double> predict_residuals(const Formula& formula, const Regression& model,
+                                      const ScaledChain& state, const std::vector<int>& rows) {
+  std::vector<double> residuals = predict_scores(formula, model, state, rows);
+  const float* values = state.values(formula.column, formula.scale);
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    residuals[index] = values[rows[index]] - residuals[index];
+  }
+  return residuals;
 }
 
 std::vector<double> predict_probabilities(const Formula& formula, const Regression& model,

@@ -34,12 +34,16 @@ WeightedRows weigh_rows(std::vector<int> rows, const ScaledChain& state,
 // A categorical model starts from the coefficients that `model` holds.
 void fit_formula(const Formula& formula, const ScaledChain& state, const WeightedRows& sample,
                  Uncertainty uncertainty, Regression& model, Random& random);
-void fit_mode(const Formula& formula, const ScaledChain& state, const WeightedRows& sample,
+void fit_mode(const Formula& formula, const ScaledChain& state, const std::vector<int>& rows,
               Regression& model);
 
 // The linear predictors of the rows, with their offsets: model.outputs() for each in turn.
 std::vector<double> predict_scores(const Formula& formula, const Regression& model,
                                    const ScaledChain& state, const std::vector<int>& rows);
+
+// Of a linear regression, on the column's scale.
+std::vector<double> predict_residuals(const Formula& formula, const Regression& model,
+                                      const ScaledChain& state, const std::vector<int>& rows);
 
 // The probability of each of the model's classes, for each row in turn.
 std::vector<double> predict_probabilities(const Formula& formula, const Regression& model,

@@ -43,7 +43,7 @@ double kernel_score(const Draws& draws, float truth, Distance distance) {
 class Fold {
  public:
   Fold(std::vector<int> training, std::vector<int> held, const Surroundings& around, Random& random)
-      : sample_(weigh_rows(std::move(training), around.state)),
+      : training_(std::move(training)),
         held_(std::move(held)),
         around_(around),
         state_(around.state),
@@ -76,29 +76,26 @@ class Fold {
     if (last_ == nullptr || conditional.response || last_->formula.family != formula.family) {
       parameters_ = {};
       parameters_.neighbours = &neighbours_;
-      fit_mode(formula, state_, sample_, parameters_.regression);
-      means_ = predict_means(conditional, parameters_, state_, sample_.rows);
+      fit_mode(formula, state_, training_, parameters_.regression);
+      means_ = predict_means(conditional, parameters_, state_, training_);
     }
-    if (conditional.response) fit_response(*conditional.response);
+    // On the rows of the proposal, so that Bayes' rule joins the two however those were selected.
+    if (conditional.response)
+      fit_mode(*conditional.response, state_, training_, parameters_.response);
     if (conditional.noise.has_neighbours() && neighbours_.empty()) {
-      neighbours_ = around_.space->search(held_, sample_.rows, formula.column);
+      neighbours_ = around_.space->search(held_, training_, formula.column);
     }
     if (conditional.noise.source != DonorSource::leaf) return;
     conditional.forest = last_ != nullptr && last_->noise.source == DonorSource::leaf
                              ? std::move(last_->forest)
                              : grow_donor_trees(conditional, around_.predictors, batches, state_,
-                                                sample_.rows, means_, random_);
-  }
-
-  // On the rows of the proposal, so that Bayes' rule joins the two however those were selected.
-  void fit_response(const Formula& response) {
-    fit_mode(response, state_, sample_, parameters_.response);
+                                                training_, means_, random_);
   }
 
   std::vector<double> draw_batch(const Conditional& conditional, int batch) {
     parameters_.tree = batch;
     if (conditional.has_pool() && (batch == 0 || conditional.noise.source == DonorSource::leaf)) {
-      parameters_.donors = gather_donors(conditional, batch, state_, sample_.rows, means_);
+      parameters_.donors = gather_donors(conditional, batch, state_, training_, means_);
     }
     if (!conditional.response) {
       return propose_values(conditional, parameters_, state_, held_, batch_draws, random_);
@@ -115,7 +112,7 @@ class Fold {
     return values;
   }
 
-  WeightedRows sample_;
+  std::vector<int> training_;
   std::vector<int> held_;
   const Surroundings& around_;
   const ScaledChain& state_;

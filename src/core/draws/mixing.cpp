@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/base/indices.h"
 #include "core/draws/choose.h"
 
 namespace infill {
@@ -39,10 +40,7 @@ bool lacks_in_block(int column, const std::vector<int>& predictors, const Scaled
 }
 
 std::vector<float> scaled_fills(const Formula& formula, const ScaledChain& state) {
-  const float* values = state.values(formula.column, formula.scale);
-  std::vector<float> fills;
-  for (const int row : state.chain().rows(formula.column).fill) fills.push_back(values[row]);
-  return fills;
+  return pick(state.values(formula.column, formula.scale), state.chain().rows(formula.column).fill);
 }
 
 double distance(const std::vector<float>& first, const std::vector<float>& second,

@@ -96,15 +96,14 @@ void update_prior(const Regression& model, const std::vector<double>& counts,
 Regression learn_prior(Formula& formula, const ScaledChain& state, const std::vector<int>& rows) {
   constexpr double least_noise = 1e-10;
   const bool linear = formula.family == Family::linear;
-  const WeightedRows sample = weigh_rows(rows, state);
-  const std::vector<double> counts = effective_rows(formula.basis, state, sample);
+  const std::vector<double> counts = effective_rows(formula.basis, state, weigh_rows(rows, state));
   const std::size_t terms = formula.basis.features.size() + formula.basis.factors.size();
   formula.prior_variances.assign(terms, linear ? first_linear_variance : first_odds_variance);
   formula.noise_variance = 1;
   formula.degrees = 1 + static_cast<double>(terms);
   Regression model;
   for (int round = 0; round < rounds; ++round) {
-    fit_mode(formula, state, sample, model);
+    fit_mode(formula, state, rows, model);
     if (linear) formula.noise_variance = std::max(model.deviation * model.deviation, least_noise);
     update_prior(model, counts, row_information(formula, model, state, rows), formula);
   }

@@ -15,8 +15,7 @@ void count_levels(const std::vector<double>& codes, int levels, Profile& profile
   std::vector<double> counts(levels);
   for (const double code : codes) ++counts[static_cast<int>(code)];
   std::vector<int> order = first_numbers(levels);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](int first, int second) { return counts[first] > counts[second]; });
+  sort_by(order, [&](int level) { return -counts[level]; });
   for (const int level : order) {
     if (counts[level] == 0) break;
     profile.levels.push_back(level);

@@ -84,12 +84,10 @@ std::vector<double> choose_candidates(const Formula& response, const Regression&
   Contribution contribution(response, model, column, state, rows);
   std::vector<double> chosen = state.table().cells(column, rows);
   const std::vector<float> current = contribution.given(chosen.data());
-  const std::vector<double> means = predict_scores(response, model, state, rows);
-  const float* observed = state.values(response.column, response.scale);
+  const std::vector<double> residuals = predict_residuals(response, model, state, rows);
   std::vector<float> rest = current;
-  for (std::size_t index = 0; index < size; ++index) {
-    rest[index] += static_cast<float>(observed[rows[index]] - means[index]);
-  }
+  for (std::size_t index = 0; index < size; ++index)
+    rest[index] += static_cast<float>(residuals[index]);
   const auto precision = static_cast<float>(1 / std::max(model.deviation, least_deviation));
   const auto weigh = [&](std::vector<float> sums) {
     INFILL_DISPATCH(to_likelihoods)(rest, precision, sums);

@@ -159,7 +159,7 @@ class Pilot {
   std::vector<Feature> find_curves(const Formula& formula) {
     const int column = formula.column;
     Regression& model = specification_.pilot[column].regression;
-    fit_mode(formula, state_, weigh_rows(rows_[column].fit, state_), model);
+    fit_mode(formula, state_, rows_[column].fit, model);
     curves_[column] = choose_terms(formula, model, predictors_[column], state_);
     std::vector<Feature> features;
     for (const CurvedTerm& term : curves_[column]) features.push_back(term.feature);

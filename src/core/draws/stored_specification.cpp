@@ -229,9 +229,7 @@ void describe_specification(Record record, Specification& specification, const T
 }  // namespace
 
 Bytes write_specification(Specification specification, const Table& table) {
-  Archive archive;
-  describe_specification(archive.root(), specification, table);
-  return archive.bytes();
+  return write_fields(describe_specification, specification, table);
 }
 
 Specification read_specification(Span<std::uint8_t> stored, const Table& table) {
@@ -246,9 +244,7 @@ Specification read_specification(Span<std::uint8_t> stored, const Table& table) 
 
 Bytes write_parameters(std::vector<ColumnModel> parameters, const Specification& specification,
                        const Table& table) {
-  Archive archive;
-  describe_parameters(archive.root(), parameters, specification, table);
-  return archive.bytes();
+  return write_fields(describe_parameters, parameters, specification, table);
 }
 
 std::vector<ColumnModel> read_parameters(Span<std::uint8_t> stored,

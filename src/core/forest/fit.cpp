@@ -61,7 +61,7 @@ class Unexplained {
 };
 
 // Grows, stores and applies one column's steps.
-class NewSteps : public Imputer {
+class NewSteps {
  public:
   NewSteps(const Training& training, int column)
       : training_(training),
@@ -70,7 +70,7 @@ class NewSteps : public Imputer {
         rows_(training.state.chain().rows(column).fit),
         target_(make_target(column_, rows_, training.weights)) {}
 
-  void impute(Chain& chain, int column, Random& random) override {
+  void operator()(Chain& chain, int column, Random& random) {
     ForestStep step = training_.head.rules.draws_from_leaves(column_)
                           ? grow_for_draws(chain, column, random)
                           : grow(random);
@@ -176,8 +176,7 @@ ForestHead make_head(const Table& data, const BinnedTable& binned, const ForestF
     observed.push_back(rows.size());
     head.starts.push_back(typical_value(data.columns[column], rows));
   }
-  std::stable_sort(head.visits.begin(), head.visits.end(),
-                   [&](int first, int second) { return observed[first] > observed[second]; });
+  sort_by(head.visits, [&](int column) { return data.rows - observed[column]; });
   head.predictors = choose_predictors(data, options.max_predictors, random, context);
   return head;
 }
@@ -198,7 +197,7 @@ ForestFit fit_forests(const Table& data, const ForestFitOptions& options, const 
   ForestFit fit{{write_head(head, data)}, {}, std::vector<double>(head.rules.sweeps)};
   const Training training{options, head, weights, state, fit, context};
   for (const int column : head.visits) {
-    state.chain().add_visit(column, std::make_shared<NewSteps>(training, column));
+    state.chain().add_visit(column, NewSteps(training, column));
     context.check();
   }
   for (int sweep = 0; sweep < head.rules.sweeps; ++sweep) state.chain().sweep(context);

@@ -61,15 +61,13 @@ Regression fit_trend(const Table& table, int column, const std::vector<int>& pre
   const auto& laid_out = trend.layout.terms;
   const auto response = std::find_if(laid_out.begin(), laid_out.end(),
                                      [&](const Term& term) { return term.column == column; });
-  std::vector<double> row_weights(rows.size());
-  std::transform(rows.begin(), rows.end(), row_weights.begin(),
-                 [&](int row) { return weights[row]; });
   // Next to nothing while rows far outnumber features, and heavy once they do not.
   const double features = trend.layout.width;
   LinearOptions options;
   options.penalty = 0.1 + 4 * features * features / static_cast<double>(rows.size());
-  const LinearFit fit(cross_products(table, trend.layout, rows, row_weights, context), trend.layout,
-                      static_cast<int>(response - laid_out.begin()), options, context);
+  const LinearFit fit(
+      cross_products(table, trend.layout, rows, pick(weights.data(), rows), context), trend.layout,
+      static_cast<int>(response - laid_out.begin()), options, context);
   trend.coefficients = fit.estimate();
   return trend;
 }

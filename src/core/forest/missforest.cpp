@@ -41,42 +41,20 @@ double mean_error(const Column& column, const std::vector<int>& rows,
   return total / count;
 }
 
-class MissForestImputer : public Imputer {
- public:
-  MissForestImputer(const MissForestColumn& options, Target target, ChainBins& bins, double& error,
-                    Context& context)
-      : options_(options),
-        target_(std::move(target)),
-        bins_(bins),
-        error_(error),
-        context_(context) {}
-
-  void impute(Chain& chain, int column, Random& random) override {
-    const BinnedTable& binned = bins_.current(chain);
-    const Forest forest = grow_forest(binned, other_columns(binned.width(), column), target_,
-                                      options_.forest, Random(random.bits()), context_);
-    std::vector<double> guesses(binned.rows());
-    const auto record = [&](int row, const double* outputs) {
-      const bool voted = forest.classes > 0 && !is_missing(outputs[0]);
-      guesses[row] =
-          voted ? winning_class(outputs, forest.classes, options_.cutoffs, random.stream(row))
-                : outputs[0];
-    };
-    visit_predictions(forest, binned, first_numbers(binned.rows()), context_, record);
-    error_ = mean_error(chain.data().columns[column], chain.rows(column).fit, guesses);
-    ColumnFills fills;
-    for (const int row : chain.rows(column).fill) fills.values.push_back(guesses[row]);
-    chain.fill(column, std::move(fills));
-    context_.advance();
-  }
-
- private:
-  const MissForestColumn& options_;
-  Target target_;
-  ChainBins& bins_;
-  double& error_;
-  Context& context_;
-};
+// A new forest's guess for every row: out of bag where the column is observed.
+std::vector<double> guess_column(const MissForestColumn& visit, const Target& target,
+                                 const BinnedTable& binned, Random& random, Context& context) {
+  const Forest forest = grow_forest(binned, other_columns(binned.width(), visit.column), target,
+                                    visit.forest, Random(random.bits()), context);
+  std::vector<double> guesses(binned.rows());
+  const auto record = [&](int row, const double* outputs) {
+    const bool voted = forest.classes > 0 && !is_missing(outputs[0]);
+    guesses[row] = voted ? winning_class(outputs, forest.classes, visit.cutoffs, random.stream(row))
+                         : outputs[0];
+  };
+  visit_predictions(forest, binned, first_numbers(binned.rows()), context, record);
+  return guesses;
+}
 
 // Numbers: the squared change over the sum of squares of all numeric cells. Categories: the share
 // of all categorical cells that changed. NaN for a kind that the table lacks.
@@ -111,9 +89,15 @@ MissForestSweep run_missforest(const Table& data, const MissForestOptions& optio
     const Column& column = data.columns[visit.column];
     const std::vector<int>& rows = chain_rows[visit.column].fit;
     chain.start_from_value(visit.column, typical_value(column, rows));
-    chain.add_visit(visit.column, std::make_shared<MissForestImputer>(
-                                      visit, make_target(column, rows, visit.weights), bins,
-                                      errors[visit.column], context));
+    const auto impute = [&, target = make_target(column, rows, visit.weights)](Chain&, int index,
+                                                                               Random& stream) {
+      const std::vector<double> guesses =
+          guess_column(visit, target, bins.current(chain), stream, context);
+      errors[index] = mean_error(column, rows, guesses);
+      chain.fill(index, {pick(guesses.data(), chain_rows[index].fill), {}});
+      context.advance();
+    };
+    chain.add_visit(visit.column, impute);
     context.check();
   }
   context.expect(static_cast<double>(options.max_sweeps) * options.visits.size());

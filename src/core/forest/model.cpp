@@ -88,39 +88,20 @@ ForestStep read_step(Span<std::uint8_t> block, const ForestHead& head, const Tab
   return step;
 }
 
-// Applies one column's stored steps in turn.
-class StoredSteps : public Imputer {
- public:
-  StoredSteps(const Blocks& model, const ForestHead& head, std::size_t visit, ForestChain& state,
-              Context& context)
-      : model_(model), head_(head), visit_(visit), state_(state), context_(context) {}
-
-  void impute(Chain& chain, int column, Random& /*random*/) override {
-    const auto block = model_[1 + sweep_ * head_.visits.size() + visit_];
-    ForestStep step = read_step(block, head_, chain.data(), column);
-    state_.apply(step, column, sweep_++, context_);
-  }
-
- private:
-  const Blocks& model_;
-  const ForestHead& head_;
-  std::size_t visit_;
-  ForestChain& state_;
-  Context& context_;
-  int sweep_ = 0;
-};
-
 Fills fill_block(const Blocks& model, const ForestHead& head, const Table& data, bool probabilities,
                  const Random& random, Context& context) {
   ForestChain state(data, BinnedTable(data, head.binnings, context), head.starts, head.rules,
                     random);
+  int sweep = 0;
   for (std::size_t visit = 0; visit < head.visits.size(); ++visit) {
-    const int column = head.visits[visit];
-    if (state.chain().rows(column).fill.empty()) continue;
-    state.chain().add_visit(column,
-                            std::make_shared<StoredSteps>(model, head, visit, state, context));
+    if (state.chain().rows(head.visits[visit]).fill.empty()) continue;
+    state.chain().add_visit(head.visits[visit], [&, visit](Chain&, int column, Random&) {
+      ForestStep step =
+          read_step(model[1 + sweep * head.visits.size() + visit], head, data, column);
+      state.apply(step, column, sweep, context);
+    });
   }
-  for (int sweep = 0; sweep < head.rules.sweeps; ++sweep) {
+  for (; sweep < head.rules.sweeps; ++sweep) {
     state.chain().sweep(context);
     context.advance(data.rows);
   }
@@ -137,15 +118,11 @@ int block_rows(const Table& data) {
 }  // namespace
 
 Bytes write_head(ForestHead head, const Table& table) {
-  Archive archive;
-  describe_head(archive.root(), head, table);
-  return archive.bytes();
+  return write_fields(describe_head, head, table);
 }
 
 Bytes write_step(ForestStep& step, const ForestHead& head, const Table& table, int column) {
-  Archive archive;
-  describe_step(archive.root(), step, head, table, column);
-  return archive.bytes();
+  return write_fields(describe_step, step, head, table, column);
 }
 
 Fills fill_with_forests(const Blocks& model, const Table& data, bool probabilities,

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/base/indices.h"
 #include "core/regress/algebra.h"
 
 namespace infill {
@@ -159,8 +160,7 @@ Fills ForestChain::finish(bool probabilities) {
       continue;
     }
     for (std::size_t cell = 0; rules_.draws == 0 && cell < values.size(); ++cell) {
-      const float* first = &means[cell * levels];
-      values[cell] = static_cast<double>(std::max_element(first, first + levels) - first);
+      values[cell] = place_of_largest(&means[cell * levels], levels);
     }
     if (probabilities) fills[column].probabilities = std::move(means);
   }

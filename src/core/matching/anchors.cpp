@@ -16,14 +16,6 @@ namespace {
 
 constexpr int block_size = 64;
 
-// Calls work(first, count) on blocks of the numbers below `total`.
-template <typename Work>
-void for_each_block(int total, Context& context, const Work& work) {
-  context.parallel_for((total + block_size - 1) / block_size, [&](int block, int /*worker*/) {
-    work(block * block_size, std::min(block_size, total - block * block_size));
-  });
-}
-
 void describe_shape(Record record, FlowShape& shape) {
   record.value("features", shape.features);
   record.value("blocks", shape.blocks);
@@ -77,17 +69,15 @@ StoredMatching::StoredMatching(Record record, int features) : flow(read_flow(rec
   }
 }
 
-void map_columns(const Flow& flow, MatrixView values, bool inverse, Context& context) {
-  for_each_block(values.columns, context, [&](int first, int count) {
-    FlowPass pass(flow, count);
-    const MatrixView block = values.column_range(first, count);
-    inverse ? pass.invert(block) : pass.forward(block);
+void map_columns(const Flow& flow, MatrixView values, Context& context) {
+  context.parallel_blocks(values.columns, block_size, [&](int first, int count, int /*worker*/) {
+    FlowPass(flow, count).forward(values.column_range(first, count));
   });
 }
 
 void start_at_neighbours(MatrixView anchors, Points& points, Context& context) {
   const int neighbours = std::min(5, anchors.columns);
-  for_each_block(points.count(), context, [&](int first, int count) {
+  context.parallel_blocks(points.count(), block_size, [&](int first, int count, int /*worker*/) {
     std::vector<float> distances(padded(anchors.columns));
     std::vector<float> weights(anchors.rows);
     for (int row = first; row < first + count; ++row) {
@@ -117,7 +107,7 @@ void start_at_neighbours(MatrixView anchors, Points& points, Context& context) {
 void pull_to_anchors(const StoredMatching& stored, Points& points, const PullOptions& options,
                      Context& context) {
   Matrix latent_anchors = stored.anchors;
-  map_columns(stored.flow, latent_anchors, false, context);
+  map_columns(stored.flow, latent_anchors, context);
   const int batch_size = std::min(padded(options.batch_size), latent_anchors.columns);
   const int starts = (latent_anchors.columns - batch_size) / widest_lanes + 1;
   std::vector<int> rows;
@@ -126,7 +116,7 @@ void pull_to_anchors(const StoredMatching& stored, Points& points, const PullOpt
   }
   CellOptimiser cells(points);
   context.expect(static_cast<double>(rows.size()) * options.steps);
-  for_each_block(static_cast<int>(rows.size()), context, [&](int first, int count) {
+  context.parallel_blocks(rows.size(), block_size, [&](int first, int count, int /*worker*/) {
     FlowPass pass(stored.flow, count);
     Matrix latent(points.features(), count);
     Matrix costs(count, batch_size);

@@ -24,7 +24,7 @@ struct StoredMatching {
 };
 
 // Maps every column in place.
-void map_columns(const Flow& flow, MatrixView values, bool inverse, Context& context);
+void map_columns(const Flow& flow, MatrixView values, Context& context);
 
 // Sets each gap to the mean of the few anchors that are nearest on the row's observed cells.
 void start_at_neighbours(MatrixView anchors, Points& points, Context& context);

@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "core/base/fields.h"
+#include "core/base/indices.h"
+#include "core/base/row_blocks.h"
 #include "core/neural/autoencoder.h"
 #include "core/neural/autoencoder_network.h"
 #include "core/nn/operations.h"
@@ -27,7 +29,7 @@ void describe_autoencoder(Record record, StoredAutoencoder& stored) {
 class Guesser {
  public:
   Guesser(Span<std::uint8_t> model, const Table& table, Context& context)
-      : table_(table), context_(context), nets_(context.threads()) {
+      : table_(table), context_(context), nets_(context.threads()), rows_(incomplete_rows(table)) {
     describe_autoencoder(Archive(model).root(), stored_);
     const AutoencoderShape& shape = stored_.shape;
     require_intact(shape.levels.size() == table.columns.size() && !stored_.members.empty() &&
@@ -37,10 +39,6 @@ class Guesser {
       gaps_.push_back(table.missing_rows(column));
       means.emplace_back(gaps_.back().size() * std::max(table.columns[column].levels, 1));
     }
-    for (int row = 0; row < table.rows; ++row) {
-      const auto lacks = [&](const Column& column) { return is_missing(column.values[row]); };
-      if (std::any_of(table.columns.begin(), table.columns.end(), lacks)) rows_.push_back(row);
-    }
   }
 
   void run(bool categorical) {
@@ -49,16 +47,14 @@ class Guesser {
       needed |= table_.columns[column].categorical() == categorical && !gaps_[column].empty();
     }
     if (!needed) return;
-    const auto count = static_cast<int>(rows_.size());
-    const int batches = (count + fill_batch_size - 1) / fill_batch_size;
     for (const auto& member : stored_.members) {
       std::vector<std::uint8_t> loaded(nets_.size());
-      context_.parallel_for(batches, [&](int batch, int worker) {
-        if (std::exchange(loaded[worker], 1) == 0) load(member[categorical ? 1 : 0], worker);
-        const int first = batch * fill_batch_size;
-        const int size = std::min(fill_batch_size, count - first);
-        add_batch(*nets_[worker], &rows_[first], size, categorical);
-      });
+      context_.parallel_blocks(rows_.size(), fill_batch_size,
+                               [&](int first, int count, int worker) {
+                                 if (std::exchange(loaded[worker], 1) == 0)
+                                   load(member[categorical ? 1 : 0], worker);
+                                 add_batch(*nets_[worker], &rows_[first], count, categorical);
+                               });
     }
   }
 
@@ -113,9 +109,7 @@ class Guesser {
 }  // namespace
 
 Bytes write_autoencoder(StoredAutoencoder stored) {
-  Archive archive;
-  describe_autoencoder(archive.root(), stored);
-  return archive.bytes();
+  return write_fields(describe_autoencoder, stored);
 }
 
 Fills autoencoder_fills(Span<std::uint8_t> model, const Table& table, bool with_probabilities,
@@ -130,9 +124,8 @@ Fills autoencoder_fills(Span<std::uint8_t> model, const Table& table, bool with_
       fills[column].values.assign(means.begin(), means.end());
       continue;
     }
-    for (auto cell = means.begin(); cell != means.end(); cell += levels) {
-      fills[column].values.push_back(
-          static_cast<double>(std::max_element(cell, cell + levels) - cell));
+    for (std::size_t first = 0; first < means.size(); first += levels) {
+      fills[column].values.push_back(place_of_largest(&means[first], levels));
     }
     if (with_probabilities) fills[column].probabilities = std::move(means);
   }

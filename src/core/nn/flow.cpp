@@ -81,15 +81,6 @@ void FlowPass::forward(MatrixView values) {
   for (int side = 0; side < 2; ++side) flow_.half(values, side).copy_from(halves_[count + side]);
 }
 
-void FlowPass::invert(MatrixView values) {
-  columns_ = values.columns;
-  for (int index = static_cast<int>(kept_.size()) - 1; index >= 0; --index) {
-    const MatrixView shift = used(halves_[index]);
-    run_networks(index, flow_.half(values, index + 1), shift);
-    INFILL_DISPATCH(undo_coupling)(kept_[index].scale, shift, flow_.half(values, index));
-  }
-}
-
 void FlowPass::backward(MatrixView gradient, Parameters* parameter_gradients) {
   const Parameters& parameters = flow_.parameters;
   const auto learn = [&](const Dense& layer, MatrixView input, MatrixView output_gradient) {

@@ -45,9 +45,8 @@ class FlowPass {
  public:
   FlowPass(const Flow& flow, int most_columns);
 
-  // Each of these three changes its view in place.
+  // Each of these two changes its view in place.
   void forward(MatrixView values);
-  void invert(MatrixView values);
   // Turns the gradient of the last forward()'s output into that of its input, and adds the
   // parameters' gradients to `parameter_gradients` unless that is null.
   void backward(MatrixView gradient, Parameters* parameter_gradients);

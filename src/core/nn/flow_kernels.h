@@ -31,16 +31,6 @@ inline void add_scaled(MatrixView half, MatrixView scale, MatrixView factor, Mat
   }
 }
 
-inline void undo_coupling(MatrixView scale, MatrixView shift, MatrixView half) {
-  for (int row = 0; row < half.rows; ++row) {
-    for (int column = 0; column < half.columns; column += lanes) {
-      const Floats times = exponential(arc_tangent(load(&scale.at(row, column))) * -clamp_scale);
-      float* target = &half.at(row, column);
-      store(target, (load(target) - load(&shift.at(row, column))) * times);
-    }
-  }
-}
-
 // Replaces `scale` with its gradient, and the gradient of the result with that of `half`.
 inline void chain_scaled(MatrixView half, MatrixView factor, MatrixView scale,
                          MatrixView gradient) {

@@ -18,9 +18,7 @@ void share_rows(Context& context, int rows, MatrixView other, const Body& body) 
   const double wanted = std::max<double>(context.threads(), work / most_work);
   const auto tasks = static_cast<int>(std::min(wanted, work / least_work));
   const int size = ((rows - 1) / tasks / whole_tiles + 1) * whole_tiles;
-  context.parallel_for((rows + size - 1) / size, [&](int task, int /*worker*/) {
-    body(task * size, std::min(size, rows - task * size));
-  });
+  context.parallel_blocks(rows, size, [&](int first, int count, int) { body(first, count); });
 }
 
 void share_product(Context& context, WeightView weights, MatrixView right, const float* bias,

@@ -7,7 +7,7 @@
 namespace infill {
 
 // The leaky ReLU has slope 0.2 below zero.
-enum class Activation { relu, leaky_relu, elu, selu, tanh, sigmoid };
+enum class Activation { relu, leaky_relu, selu, tanh };
 
 void activate(Activation activation, MatrixView values);
 

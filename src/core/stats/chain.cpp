@@ -5,6 +5,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "core/base/indices.h"
+
 namespace infill {
 
 ChainRows rows_for_gaps(const Table& data) {
@@ -60,15 +62,15 @@ void Chain::start_from_donors(int column) {
   fill(column, {std::move(values), {}});
 }
 
-void Chain::add_visit(int column, std::shared_ptr<Imputer> imputer) {
-  visits_.push_back({column, std::move(imputer)});
+void Chain::add_visit(int column, Imputer imputer, bool needs_host_thread) {
+  visits_.push_back({column, std::move(imputer), needs_host_thread});
 }
 
 void Chain::visit(int first, int last, Context& context) {
   for (int index = first; index < last; ++index) {
     context.check();
     Random random(random_.bits());
-    visits_[index].imputer->impute(*this, visits_[index].column, random);
+    visits_[index].imputer(*this, visits_[index].column, random);
   }
 }
 
@@ -79,8 +81,8 @@ void sweep(std::vector<Chain>& chains, Context& context) {
   const std::vector<Chain::Visit>& visits = chains.front().visits_;
   const auto count = static_cast<int>(visits.size());
   for (int first = 0, last = 0; first < count; first = last) {
-    const bool on_host = visits[first].imputer->needs_host_thread();
-    while (last < count && visits[last].imputer->needs_host_thread() == on_host) ++last;
+    const bool on_host = visits[first].needs_host_thread;
+    while (last < count && visits[last].needs_host_thread == on_host) ++last;
     if (on_host) {
       for (Chain& chain : chains) chain.visit(first, last, context);
     } else {
@@ -99,7 +101,7 @@ double typical_value(const Column& column, const std::vector<int>& rows) {
   }
   std::vector<int> counts(column.levels);
   for (const int row : rows) ++counts[static_cast<int>(column.values[row])];
-  return static_cast<double>(std::max_element(counts.begin(), counts.end()) - counts.begin());
+  return place_of_largest(counts.data(), column.levels);
 }
 
 }  // namespace infill

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <memory>
+#include <functional>
 #include <vector>
 
 #include "core/base/context.h"
@@ -27,16 +27,9 @@ ChainRows rows_for_gaps(const Table& data);
 
 class Chain;
 
-// Serves one chain, so it may keep state between visits, such as a warm start or a fitted model.
-// One imputer may serve several columns.
-class Imputer {
- public:
-  virtual ~Imputer() = default;
-  // Gives its result to chain.fill(). `random` belongs to this visit alone.
-  virtual void impute(Chain& chain, int column, Random& random) = 0;
-  // True for an imputer that calls back into the host.
-  virtual bool needs_host_thread() const { return false; }
-};
+// Gives a column's new fills to chain.fill(). `random` belongs to this visit alone. An imputer
+// serves one chain, so it may keep state between visits, such as a warm start or a fitted model.
+using Imputer = std::function<void(Chain& chain, int column, Random& random)>;
 
 class Chain {
  public:
@@ -60,8 +53,9 @@ class Chain {
   void start_from_value(int column, double value);
   void start_from_donors(int column);
 
-  // Appends to the visit order. A column may be visited more than once in a sweep.
-  void add_visit(int column, std::shared_ptr<Imputer> imputer);
+  // Appends to the visit order. A column may be visited more than once in a sweep. An imputer
+  // that calls back into the host needs the host's thread.
+  void add_visit(int column, Imputer imputer, bool needs_host_thread = false);
   void sweep(Context& context);
 
   // Sweeps each of the chains, which must share a visit order. They run side by side, and meet on
@@ -71,7 +65,8 @@ class Chain {
  private:
   struct Visit {
     int column;
-    std::shared_ptr<Imputer> imputer;
+    Imputer imputer;
+    bool needs_host_thread;
   };
 
   void visit(int first, int last, Context& context);

@@ -7,6 +7,8 @@
 #include <cstring>
 #include <utility>
 
+#include "core/base/indices.h"
+
 namespace infill {
 namespace {
 
@@ -73,18 +75,6 @@ SortedDonors sort_donors(const std::vector<int>& rows, const double* scores, con
     donors.values[index] = values[entries[index].row];
   }
   return donors;
-}
-
-SortedDonors thin_donors(const SortedDonors& donors, int count) {
-  const std::size_t size = donors.scores.size();
-  const std::size_t kept = std::min<std::size_t>(size, count);
-  SortedDonors thinned{donors.origin, {}, {}};
-  for (std::size_t index = 0; index < kept; ++index) {
-    const std::size_t donor = (2 * index + 1) * size / (2 * kept);
-    thinned.scores.push_back(donors.scores[donor]);
-    thinned.values.push_back(donors.values[donor]);
-  }
-  return thinned;
 }
 
 DonorMatcher::DonorMatcher(const SortedDonors& donors, int nearest)

@@ -19,9 +19,6 @@ struct SortedDonors {
 // `scores` and `values` go by table row. There must be at least one row.
 SortedDonors sort_donors(const std::vector<int>& rows, const double* scores, const double* values);
 
-// At most `count` of the donors, at even steps.
-SortedDonors thin_donors(const SortedDonors& donors, int count);
-
 // Predictive mean matching: gives each cell the value of one of its nearest donors.
 class DonorMatcher {
  public:

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/base/fields.h"
+#include "core/base/indices.h"
 #include "core/base/row_blocks.h"
 
 namespace infill {
@@ -54,8 +55,7 @@ class DuplicateSearch {
   const std::vector<Duplicate>& find(int row) {
     constexpr std::size_t most_lists = 4;
     look_up(row);
-    const auto shorter = [](Span<int> one, Span<int> two) { return one.size < two.size; };
-    std::stable_sort(lists_.begin(), lists_.end(), shorter);
+    sort_by(lists_, [](Span<int> list) { return list.size; });
     lists_.resize(std::min(lists_.size(), most_lists));
     duplicates_.clear();
     for (const Span<int> list : lists_) {
@@ -138,11 +138,8 @@ Bytes index_duplicates(const Table& reference) {
   for (int column = 0; column < reference.width(); ++column) {
     const double* own = reference.columns[column].values;
     std::vector<int> rows = reference.observed_rows(column);
-    std::stable_sort(rows.begin(), rows.end(),
-                     [&](int one, int two) { return own[one] < own[two]; });
-    values.clear();
-    for (const int row : rows) values.push_back(own[row]);
-    record.write("sorted", values);
+    sort_by(rows, [&](int row) { return own[row]; });
+    record.write("sorted", pick(own, rows));
     record.write("rows", rows);
   }
   return archive.bytes();

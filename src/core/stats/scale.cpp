@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "core/base/indices.h"
+
 namespace infill {
 namespace {
 
@@ -181,9 +183,7 @@ std::vector<Scale> candidate_scales(const std::vector<double>& values, const Sup
   }
   shapes.resize(std::min<std::size_t>(shapes.size(), most_scales));
   shapes.front().log_likelihood += least_gain;
-  std::stable_sort(shapes.begin(), shapes.end(), [](const Shape& first, const Shape& second) {
-    return first.log_likelihood > second.log_likelihood;
-  });
+  sort_by(shapes, [](const Shape& shape) { return -shape.log_likelihood; });
   const std::vector<double> landmarks = thinned(values, most_values, outer_values);
   std::vector<Scale> scales;
   for (const Shape& shape : shapes) set_limits(scales.emplace_back(shape.scale), landmarks);

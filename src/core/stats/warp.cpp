@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <numeric>
 
+#include "core/base/indices.h"
+
 namespace infill {
 namespace {
 
@@ -49,16 +51,6 @@ bool has_wild_values(std::vector<double>& values) {
   return variance(first, last) > 100 * variance(first + outer, last - outer);
 }
 
-// Evenly spaced quantiles of the sorted values.
-std::vector<double> spaced_quantiles(const std::vector<double>& values) {
-  const std::size_t count = std::min<std::size_t>(values.size(), 64);
-  std::vector<double> quantiles(count);
-  for (std::size_t index = 0; index < count; ++index) {
-    quantiles[index] = values[(2 * index + 1) * values.size() / (2 * count)];
-  }
-  return quantiles;
-}
-
 // The most likely curve on a small grid.
 Warp choose_curve(const std::vector<double>& quantiles, double least_gain) {
   // The typical distance from the median. Ties are left out, or a point mass would make it 0.
@@ -93,10 +85,11 @@ double Warp::forward(double value) const {
 }
 
 Warp choose_warp(std::vector<double> values, double least_gain) {
+  constexpr std::size_t quantile_count = 64;
   const bool wild = has_wild_values(values);
   if (!wild && !std::isfinite(least_gain)) return {};
   std::sort(values.begin(), values.end());
-  std::vector<double> quantiles = spaced_quantiles(values);
+  std::vector<double> quantiles = evenly_spaced(values, quantile_count);
   if (wild) {
     quantiles.front() = values.front();
     quantiles.back() = values.back();

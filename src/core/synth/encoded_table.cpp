@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/indices.h"
 #include "core/stats/point_masses.h"
 #include "core/synth/encoding.h"
 
@@ -94,8 +95,7 @@ void encode_modes(const Ranked& ranked, bool soft, ColumnCode& code, ColumnEntri
     const double cell = ranked[first].first;
     if (code.point_of(cell) >= 0) return;
     responsibilities(code.modes, cell, posteriors);
-    const auto likeliest = static_cast<int>(std::max_element(posteriors.begin(), posteriors.end()) -
-                                            posteriors.begin());
+    const int likeliest = place_of_largest(posteriors.data(), modes);
     for (std::size_t rank = first; rank < end; ++rank) {
       const int mode = soft ? likeliest : random.category(posteriors.data(), modes);
       const double offset = (cell - code.modes[mode].mean) / (4 * code.modes[mode].deviation);

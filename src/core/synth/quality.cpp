@@ -79,11 +79,9 @@ Neighbours find_neighbours(const Cloud& queries, const Cloud& references, std::v
   const int count = queries.cells.columns;
   const Matrix found(2, count);
   selves.resize(padded(count), -1);
-  context.parallel_for(padded(count) / widest_lanes, [&](int task, int /*worker*/) {
-    const int first = task * widest_lanes;
-    const int end = std::min(first + widest_lanes, count);
+  context.parallel_blocks(count, widest_lanes, [&](int first, int size, int /*worker*/) {
     INFILL_DISPATCH(scan_references)
-    (queries, references, selves.data(), bandwidth, first, end, found);
+    (queries, references, selves.data(), bandwidth, first, first + size, found);
   });
   Neighbours neighbours;
   const double pairs = static_cast<double>(count) * references.cells.columns;

@@ -32,12 +32,11 @@ Generator& RowSampler::generator(int worker) {
 
 void RowSampler::run(int count, const std::vector<int>& wanted, const Random& random,
                      const Visitor& visit) {
-  context_.parallel_for((count - 1) / batch_size + 1, [&](int batch, int worker) {
-    Random stream = random.stream(batch);
-    const int first = batch * batch_size;
+  context_.parallel_blocks(count, batch_size, [&](int first, int size, int worker) {
+    Random stream = random.stream(first / batch_size);
     const MatrixView outputs = generator(worker).sample(wanted, stream);
     if (synthesizer_.blur > 0) add_blur(outputs, stream);
-    visit(first, outputs.column_range(0, std::min(batch_size, count - first)));
+    visit(first, outputs.column_range(0, size));
   });
 }
 

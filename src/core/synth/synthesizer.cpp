@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/base/fields.h"
+#include "core/base/indices.h"
 #include "core/synth/sampler.h"
 
 namespace infill {
@@ -54,8 +55,7 @@ int draw_by_rejection(const Synthesizer& synthesizer, const std::vector<Requirem
         }
       }
     });
-    std::stable_sort(best.begin(), best.end(),
-                     [](const Candidate& a, const Candidate& b) { return a.miss < b.miss; });
+    sort_by(best, [](const Candidate& own) { return own.miss; });
     best.resize(count);
   }
   require_intact(!best.back().cells.empty());
@@ -100,9 +100,7 @@ void describe_synthesizer(Record record, Synthesizer& synthesizer) {
 
 Bytes Synthesizer::to_bytes() const {
   Synthesizer copy = *this;
-  Archive archive;
-  describe_synthesizer(archive.root(), copy);
-  return archive.bytes();
+  return write_fields(describe_synthesizer, copy);
 }
 
 Synthesizer Synthesizer::from_bytes(Span<std::uint8_t> bytes) {

@@ -86,9 +86,7 @@ std::vector<Bin> order_levels(const int* codes, int levels, const Target& target
   std::vector<int> order = first_numbers(levels);
   if (!looks_like_noise(sums, target)) {
     const std::vector<double> scores = principal_scores(sums);
-    std::sort(order.begin(), order.end(), [&](int first, int second) {
-      return scores[first] != scores[second] ? scores[first] < scores[second] : first < second;
-    });
+    sort_by(order, [&](int level) { return scores[level]; });
   }
   std::vector<Bin> bins(levels);
   for (std::int64_t rank = 0; rank < levels; ++rank) {

@@ -81,10 +81,8 @@ void visit_predictions(const Forest& forest, const BinnedTable& table, const std
                        Context& context, const PredictionVisitor& visit) {
   const ForestInputs inputs(forest, table);
   const std::size_t size = block_size(rows.size(), forest.outputs(), context.threads());
-  const auto blocks = static_cast<int>((rows.size() + size - 1) / size);
-  context.parallel_for(blocks, [&](int block, int /*worker*/) {
-    const std::size_t first = block * size;
-    const Span<int> own{rows.data() + first, std::min(size, rows.size() - first)};
+  context.parallel_blocks(rows.size(), size, [&](int first, int count, int /*worker*/) {
+    const Span<int> own{rows.data() + first, static_cast<std::size_t>(count)};
     BlockSums sums(forest, own);
     for (std::size_t tree = 0; tree < forest.trees.size(); ++tree) {
       if (tree % 64 == 63) context.check();

@@ -13,9 +13,7 @@ namespace {
 // outlier, and at this size the squares of sums neither overflow nor vanish.
 void choose_units(const Column& column, const std::vector<int>& rows, Target& target) {
   constexpr double largest_value = 1e6;
-  std::vector<double> values(rows.size());
-  std::transform(rows.begin(), rows.end(), values.begin(),
-                 [&](int row) { return column.values[row]; });
+  std::vector<double> values = pick(column.values, rows);
   const auto middle = values.begin() + static_cast<std::ptrdiff_t>(values.size() / 2);
   std::nth_element(values.begin(), middle, values.end());
   target.centre = *middle;
