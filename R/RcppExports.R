@@ -29,8 +29,8 @@ core_solve_ridge <- function(x, right, run) {
     .Call(`_infill_core_solve_ridge`, x, right, run)
 }
 
-core_specify_draws <- function(whole, table, run) {
-    .Call(`_infill_core_specify_draws`, whole, table, run)
+core_specify_draws <- function(whole, pilot, run) {
+    .Call(`_infill_core_specify_draws`, whole, pilot, run)
 }
 
 core_draw_imputations <- function(specification, table, seeds, run) {
@@ -69,6 +69,26 @@ core_predict_each_mixture <- function(mixtures, table, run) {
     .Call(`_infill_core_predict_each_mixture`, mixtures, table, run)
 }
 
+core_train_gan <- function(table, settings, run) {
+    .Call(`_infill_core_train_gan`, table, settings, run)
+}
+
+core_synthesize <- function(model, count, limits, run) {
+    .Call(`_infill_core_synthesize`, model, count, limits, run)
+}
+
+core_nearest_distances <- function(table, rows, count, run) {
+    .Call(`_infill_core_nearest_distances`, table, rows, count, run)
+}
+
+core_fit_autoencoder <- function(table, settings, run) {
+    .Call(`_infill_core_fit_autoencoder`, table, settings, run)
+}
+
+core_autoencoder_fills <- function(model, table, run) {
+    .Call(`_infill_core_autoencoder_fills`, model, table, run)
+}
+
 core_stacking_weights <- function(grams) {
     .Call(`_infill_core_stacking_weights`, grams)
 }
@@ -101,26 +121,6 @@ core_find_recodings <- function(table, least_surprise, run) {
     .Call(`_infill_core_find_recodings`, table, least_surprise, run)
 }
 
-core_train_gan <- function(table, settings, run) {
-    .Call(`_infill_core_train_gan`, table, settings, run)
-}
-
-core_synthesize <- function(model, count, limits, run) {
-    .Call(`_infill_core_synthesize`, model, count, limits, run)
-}
-
-core_nearest_distances <- function(table, rows, count, run) {
-    .Call(`_infill_core_nearest_distances`, table, rows, count, run)
-}
-
-core_fit_autoencoder <- function(table, settings, run) {
-    .Call(`_infill_core_fit_autoencoder`, table, settings, run)
-}
-
-core_autoencoder_fills <- function(model, table, run) {
-    .Call(`_infill_core_autoencoder_fills`, model, table, run)
-}
-
 core_transport <- function(cost, settings, run) {
     .Call(`_infill_core_transport`, cost, settings, run)
 }
@@ -137,7 +137,7 @@ core_pull <- function(model, table, start, settings, run) {
     .Call(`_infill_core_pull`, model, table, start, settings, run)
 }
 
-core_map_flow <- function(model, points, inverse, run) {
-    .Call(`_infill_core_map_flow`, model, points, inverse, run)
+core_map_flow <- function(model, points, run) {
+    .Call(`_infill_core_map_flow`, model, points, run)
 }
 

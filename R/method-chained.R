@@ -61,10 +61,8 @@ method_chained <- function() {
 fit_chained <- function(table, settings, run, seeds) {
   if (run$draws) {
     # Each running chain holds a copy of the table.
-    at_once <- run$threads * max(1e7 %/% (length(table$values) * run$threads), 1)
-    batches <- unname(split(seeds, (seq_along(seeds) - 1) %/% at_once))
-    fits <- lapply(batches, function(batch) train_chained(table, settings, run, batch))
-    return(do.call(c, fits))
+    train <- function(batch) train_chained(table, settings, run, batch)
+    return(in_batches(seeds, length(table$values), run, train))
   }
   lapply(seeds, function(seed) {
     run$seed <- seed

@@ -2,8 +2,10 @@
 # draws, not best guesses) and `probabilities` (give the probabilities of categories too).
 new_run <- function(seed = NULL, threads = NULL, progress = NULL, draws = FALSE,
                     call = caller_env()) {
-  threads <- check_count(threads %||% default_threads(), max = 1024, arg = "threads", call = call)
-  progress <- check_flag(progress %||% default_progress(), arg = "progress", call = call)
+  threads <- threads %||% getOption("infill.threads", 2L)
+  progress <- progress %||% getOption("infill.progress", rlang::is_interactive())
+  threads <- check_count(threads, max = 1024, arg = "threads", call = call)
+  progress <- check_flag(progress, arg = "progress", call = call)
   seed <- seed %||% sample.int(.Machine$integer.max, 1)
   list(
     seed = as.double(check_count(seed, min = -.Machine$integer.max, call = call)),
@@ -13,14 +15,6 @@ new_run <- function(seed = NULL, threads = NULL, progress = NULL, draws = FALSE,
     draws = draws,
     probabilities = FALSE
   )
-}
-
-default_threads <- function() {
-  getOption("infill.threads", 2L)
-}
-
-default_progress <- function() {
-  getOption("infill.progress", rlang::is_interactive())
 }
 
 # The same run on an independent random stream, for one part of the work.
@@ -45,6 +39,13 @@ with_progress <- function(run, label, frame = caller_env()) {
     cli::cli_progress_update(id = bar, set = min(floor(done * steps), steps - 1), .envir = frame)
   }
   run
+}
+
+# The joined lists of `fit(batch)` for batches of `seeds`. Each seed's chain holds `cells` in the
+# core, and a batch about `most_cells`, but at least a chain for each thread.
+in_batches <- function(seeds, cells, run, fit, most_cells = 1e7) {
+  at_once <- min(run$threads * max(most_cells %/% (run$threads * cells), 1), length(seeds))
+  do.call(c, lapply(unname(split(seeds, (seq_along(seeds) - 1) %/% at_once)), fit))
 }
 
 # A run for a binding that draws no random numbers.

@@ -3,9 +3,6 @@
 
 sampler_label <- "a conditional model for each column"
 
-# Chains run in batches, so that no more than about this many fills wait in the core.
-fills_per_batch <- 1e7
-
 # Adds `sampler` to the settings: the `stored` specification, its `sweeps` and its `conditionals`.
 tune_sampler <- function(table, settings, run) {
   if (!run$draws) {
@@ -18,11 +15,9 @@ tune_sampler <- function(table, settings, run) {
 
 draw_imputations <- function(table, settings, run, seeds) {
   run <- with_progress(run, "Drawing")
-  at_once <- run$threads * max(fills_per_batch %/% (run$threads * sum(is.na(table$values))), 1)
-  batches <- unname(split(seeds, (seq_along(seeds) - 1) %/% min(at_once, length(seeds))))
-  chains <- do.call(c, lapply(batches, function(batch) {
+  chains <- in_batches(seeds, sum(is.na(table$values)), run, function(batch) {
     core_draw_imputations(settings$sampler$stored, table, batch, run)
-  }))
+  })
   lapply(chains, function(chain) {
     trace <- chained_trace(matrix(chain$means, ncol(table$values)))
     list(model = chain$model, fills = chain$fills, trace = trace)

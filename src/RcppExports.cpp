@@ -45,175 +45,237 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_sample_equations
-Rcpp::List core_sample_equations(const Rcpp::List& table, const Rcpp::List& settings, const Rcpp::List& run);
+Rcpp::List core_sample_equations(const Table& table, const Rcpp::List& settings, Run& run);
 RcppExport SEXP _infill_core_sample_equations(SEXP tableSEXP, SEXP settingsSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Table& >::type table(tableSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    Rcpp::traits::input_parameter< Run& >::type run(runSEXP);
     rcpp_result_gen = Rcpp::wrap(core_sample_equations(table, settings, run));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_fit_chained
-Rcpp::List core_fit_chained(const Rcpp::List& table, const Rcpp::List& settings, const Rcpp::List& run);
+Rcpp::List core_fit_chained(const Table& table, const Rcpp::List& settings, Run& run);
 RcppExport SEXP _infill_core_fit_chained(SEXP tableSEXP, SEXP settingsSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Table& >::type table(tableSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    Rcpp::traits::input_parameter< Run& >::type run(runSEXP);
     rcpp_result_gen = Rcpp::wrap(core_fit_chained(table, settings, run));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_replay_chained
-Rcpp::List core_replay_chained(SEXP model, const Rcpp::List& table, const Rcpp::List& settings, const Rcpp::List& run);
+Rcpp::List core_replay_chained(SEXP model, const Table& table, const Rcpp::List& settings, Run& run);
 RcppExport SEXP _infill_core_replay_chained(SEXP modelSEXP, SEXP tableSEXP, SEXP settingsSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Table& >::type table(tableSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    Rcpp::traits::input_parameter< Run& >::type run(runSEXP);
     rcpp_result_gen = Rcpp::wrap(core_replay_chained(model, table, settings, run));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_solve_ridge
-std::vector<double> core_solve_ridge(const Rcpp::NumericMatrix& x, std::vector<double> right, const Rcpp::List& run);
+std::vector<double> core_solve_ridge(const Rcpp::NumericMatrix& x, std::vector<double> right, Run& run);
 RcppExport SEXP _infill_core_solve_ridge(SEXP xSEXP, SEXP rightSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
     Rcpp::traits::input_parameter< std::vector<double> >::type right(rightSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    Rcpp::traits::input_parameter< Run& >::type run(runSEXP);
     rcpp_result_gen = Rcpp::wrap(core_solve_ridge(x, right, run));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_specify_draws
-Rcpp::List core_specify_draws(const Rcpp::List& whole, const Rcpp::List& table, const Rcpp::List& run);
-RcppExport SEXP _infill_core_specify_draws(SEXP wholeSEXP, SEXP tableSEXP, SEXP runSEXP) {
+Rcpp::List core_specify_draws(const Table& whole, const Rcpp::List& pilot, Run& run);
+RcppExport SEXP _infill_core_specify_draws(SEXP wholeSEXP, SEXP pilotSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type whole(wholeSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_specify_draws(whole, table, run));
+    Rcpp::traits::input_parameter< const Table& >::type whole(wholeSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type pilot(pilotSEXP);
+    Rcpp::traits::input_parameter< Run& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_specify_draws(whole, pilot, run));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_draw_imputations
-Rcpp::List core_draw_imputations(SEXP specification, const Rcpp::List& table, const std::vector<double>& seeds, const Rcpp::List& run);
+Rcpp::List core_draw_imputations(SEXP specification, const Table& table, const std::vector<double>& seeds, Run& run);
 RcppExport SEXP _infill_core_draw_imputations(SEXP specificationSEXP, SEXP tableSEXP, SEXP seedsSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type specification(specificationSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Table& >::type table(tableSEXP);
     Rcpp::traits::input_parameter< const std::vector<double>& >::type seeds(seedsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    Rcpp::traits::input_parameter< Run& >::type run(runSEXP);
     rcpp_result_gen = Rcpp::wrap(core_draw_imputations(specification, table, seeds, run));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_draw_new_rows
-Rcpp::List core_draw_new_rows(SEXP specification, SEXP model, const Rcpp::List& table, const Rcpp::List& run);
+Rcpp::List core_draw_new_rows(SEXP specification, SEXP model, const Table& table, Run& run);
 RcppExport SEXP _infill_core_draw_new_rows(SEXP specificationSEXP, SEXP modelSEXP, SEXP tableSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type specification(specificationSEXP);
     Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    Rcpp::traits::input_parameter< const Table& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< Run& >::type run(runSEXP);
     rcpp_result_gen = Rcpp::wrap(core_draw_new_rows(specification, model, table, run));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_forest_predictions
-Rcpp::NumericMatrix core_forest_predictions(const Rcpp::List& table, const Rcpp::List& settings, const Rcpp::List& run);
+Rcpp::NumericMatrix core_forest_predictions(const Table& table, const Rcpp::List& settings, Run& run);
 RcppExport SEXP _infill_core_forest_predictions(SEXP tableSEXP, SEXP settingsSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Table& >::type table(tableSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    Rcpp::traits::input_parameter< Run& >::type run(runSEXP);
     rcpp_result_gen = Rcpp::wrap(core_forest_predictions(table, settings, run));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_missforest
-Rcpp::List core_missforest(const Rcpp::List& table, const Rcpp::List& settings, const Rcpp::List& run);
+Rcpp::List core_missforest(const Table& table, const Rcpp::List& settings, Run& run);
 RcppExport SEXP _infill_core_missforest(SEXP tableSEXP, SEXP settingsSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Table& >::type table(tableSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    Rcpp::traits::input_parameter< Run& >::type run(runSEXP);
     rcpp_result_gen = Rcpp::wrap(core_missforest(table, settings, run));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_forest_fit
-Rcpp::List core_forest_fit(const Rcpp::List& table, const Rcpp::List& settings, const Rcpp::List& run);
+Rcpp::List core_forest_fit(const Table& table, const Rcpp::List& settings, Run& run);
 RcppExport SEXP _infill_core_forest_fit(SEXP tableSEXP, SEXP settingsSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Table& >::type table(tableSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    Rcpp::traits::input_parameter< Run& >::type run(runSEXP);
     rcpp_result_gen = Rcpp::wrap(core_forest_fit(table, settings, run));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_forest_fill
-Rcpp::List core_forest_fill(SEXP model, const Rcpp::List& table, const Rcpp::List& run);
+Rcpp::List core_forest_fill(SEXP model, const Table& table, Run& run);
 RcppExport SEXP _infill_core_forest_fill(SEXP modelSEXP, SEXP tableSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    Rcpp::traits::input_parameter< const Table& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< Run& >::type run(runSEXP);
     rcpp_result_gen = Rcpp::wrap(core_forest_fill(model, table, run));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_train_mixtures
-Rcpp::List core_train_mixtures(const Rcpp::List& table, const Rcpp::List& encodings, const Rcpp::List& mixtures, const Rcpp::List& run);
+Rcpp::List core_train_mixtures(const Table& table, const Rcpp::List& encodings, const Rcpp::List& mixtures, Run& run);
 RcppExport SEXP _infill_core_train_mixtures(SEXP tableSEXP, SEXP encodingsSEXP, SEXP mixturesSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Table& >::type table(tableSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type encodings(encodingsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type mixtures(mixturesSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    Rcpp::traits::input_parameter< Run& >::type run(runSEXP);
     rcpp_result_gen = Rcpp::wrap(core_train_mixtures(table, encodings, mixtures, run));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_predict_ensemble
-Rcpp::List core_predict_ensemble(const Rcpp::List& mixtures, const Rcpp::NumericMatrix& weights, const Rcpp::List& table, const Rcpp::List& run);
+Rcpp::List core_predict_ensemble(const Rcpp::List& mixtures, const Rcpp::NumericMatrix& weights, const Table& table, Run& run);
 RcppExport SEXP _infill_core_predict_ensemble(SEXP mixturesSEXP, SEXP weightsSEXP, SEXP tableSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type mixtures(mixturesSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type weights(weightsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    Rcpp::traits::input_parameter< const Table& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< Run& >::type run(runSEXP);
     rcpp_result_gen = Rcpp::wrap(core_predict_ensemble(mixtures, weights, table, run));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_predict_each_mixture
-Rcpp::List core_predict_each_mixture(const Rcpp::List& mixtures, const Rcpp::List& table, const Rcpp::List& run);
+Rcpp::List core_predict_each_mixture(const Rcpp::List& mixtures, const Table& table, Run& run);
 RcppExport SEXP _infill_core_predict_each_mixture(SEXP mixturesSEXP, SEXP tableSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type mixtures(mixturesSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    Rcpp::traits::input_parameter< const Table& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< Run& >::type run(runSEXP);
     rcpp_result_gen = Rcpp::wrap(core_predict_each_mixture(mixtures, table, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_train_gan
+Rcpp::List core_train_gan(const Table& table, const Rcpp::List& settings, Run& run);
+RcppExport SEXP _infill_core_train_gan(SEXP tableSEXP, SEXP settingsSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Table& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< Run& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_train_gan(table, settings, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_synthesize
+Rcpp::List core_synthesize(SEXP model, int count, const Rcpp::NumericMatrix& limits, Run& run);
+RcppExport SEXP _infill_core_synthesize(SEXP modelSEXP, SEXP countSEXP, SEXP limitsSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type limits(limitsSEXP);
+    Rcpp::traits::input_parameter< Run& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_synthesize(model, count, limits, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_nearest_distances
+std::vector<float> core_nearest_distances(const Table& table, const std::vector<int>& rows, int count, Run& run);
+RcppExport SEXP _infill_core_nearest_distances(SEXP tableSEXP, SEXP rowsSEXP, SEXP countSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Table& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    Rcpp::traits::input_parameter< Run& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_nearest_distances(table, rows, count, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_fit_autoencoder
+Rcpp::List core_fit_autoencoder(const Table& table, const Rcpp::List& settings, Run& run);
+RcppExport SEXP _infill_core_fit_autoencoder(SEXP tableSEXP, SEXP settingsSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Table& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< Run& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_fit_autoencoder(table, settings, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_autoencoder_fills
+Rcpp::List core_autoencoder_fills(SEXP model, const Table& table, Run& run);
+RcppExport SEXP _infill_core_autoencoder_fills(SEXP modelSEXP, SEXP tableSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< const Table& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< Run& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_autoencoder_fills(model, table, run));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -228,58 +290,58 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_index_duplicates
-Rcpp::RawVector core_index_duplicates(const Rcpp::List& table);
+Rcpp::RawVector core_index_duplicates(const Table& table);
 RcppExport SEXP _infill_core_index_duplicates(SEXP tableSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Table& >::type table(tableSEXP);
     rcpp_result_gen = Rcpp::wrap(core_index_duplicates(table));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_ask_duplicates
-Rcpp::List core_ask_duplicates(SEXP index, const Rcpp::List& table, const Rcpp::List& run);
+Rcpp::List core_ask_duplicates(SEXP index, const Table& table, Run& run);
 RcppExport SEXP _infill_core_ask_duplicates(SEXP indexSEXP, SEXP tableSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type index(indexSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    Rcpp::traits::input_parameter< const Table& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< Run& >::type run(runSEXP);
     rcpp_result_gen = Rcpp::wrap(core_ask_duplicates(index, table, run));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_principal_components
-Rcpp::List core_principal_components(const Rcpp::List& table, int count, const Rcpp::List& run);
+Rcpp::List core_principal_components(const Table& table, int count, Run& run);
 RcppExport SEXP _infill_core_principal_components(SEXP tableSEXP, SEXP countSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Table& >::type table(tableSEXP);
     Rcpp::traits::input_parameter< int >::type count(countSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    Rcpp::traits::input_parameter< Run& >::type run(runSEXP);
     rcpp_result_gen = Rcpp::wrap(core_principal_components(table, count, run));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_component_scores
-Rcpp::NumericMatrix core_component_scores(const Rcpp::List& components, const Rcpp::List& table, const Rcpp::List& run);
+Rcpp::NumericMatrix core_component_scores(const Rcpp::List& components, const Table& table, Run& run);
 RcppExport SEXP _infill_core_component_scores(SEXP componentsSEXP, SEXP tableSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type components(componentsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    Rcpp::traits::input_parameter< const Table& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< Run& >::type run(runSEXP);
     rcpp_result_gen = Rcpp::wrap(core_component_scores(components, table, run));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_correlations
-Rcpp::NumericMatrix core_correlations(const Rcpp::List& table, const Rcpp::List& run);
+Rcpp::NumericMatrix core_correlations(const Table& table, Run& run);
 RcppExport SEXP _infill_core_correlations(SEXP tableSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    Rcpp::traits::input_parameter< const Table& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< Run& >::type run(runSEXP);
     rcpp_result_gen = Rcpp::wrap(core_correlations(table, run));
     return rcpp_result_gen;
 END_RCPP
@@ -296,142 +358,79 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_find_recodings
-Rcpp::List core_find_recodings(const Rcpp::List& table, double least_surprise, const Rcpp::List& run);
+Rcpp::List core_find_recodings(const Table& table, double least_surprise, Run& run);
 RcppExport SEXP _infill_core_find_recodings(SEXP tableSEXP, SEXP least_surpriseSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Table& >::type table(tableSEXP);
     Rcpp::traits::input_parameter< double >::type least_surprise(least_surpriseSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    Rcpp::traits::input_parameter< Run& >::type run(runSEXP);
     rcpp_result_gen = Rcpp::wrap(core_find_recodings(table, least_surprise, run));
     return rcpp_result_gen;
 END_RCPP
 }
-// core_train_gan
-Rcpp::List core_train_gan(const Rcpp::List& table, const Rcpp::List& settings, const Rcpp::List& run);
-RcppExport SEXP _infill_core_train_gan(SEXP tableSEXP, SEXP settingsSEXP, SEXP runSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_train_gan(table, settings, run));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_synthesize
-Rcpp::List core_synthesize(SEXP model, int count, const Rcpp::NumericMatrix& limits, const Rcpp::List& run);
-RcppExport SEXP _infill_core_synthesize(SEXP modelSEXP, SEXP countSEXP, SEXP limitsSEXP, SEXP runSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
-    Rcpp::traits::input_parameter< int >::type count(countSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type limits(limitsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_synthesize(model, count, limits, run));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_nearest_distances
-std::vector<float> core_nearest_distances(const Rcpp::List& table, const std::vector<int>& rows, int count, const Rcpp::List& run);
-RcppExport SEXP _infill_core_nearest_distances(SEXP tableSEXP, SEXP rowsSEXP, SEXP countSEXP, SEXP runSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
-    Rcpp::traits::input_parameter< const std::vector<int>& >::type rows(rowsSEXP);
-    Rcpp::traits::input_parameter< int >::type count(countSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_nearest_distances(table, rows, count, run));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_fit_autoencoder
-Rcpp::List core_fit_autoencoder(const Rcpp::List& table, const Rcpp::List& settings, const Rcpp::List& run);
-RcppExport SEXP _infill_core_fit_autoencoder(SEXP tableSEXP, SEXP settingsSEXP, SEXP runSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_fit_autoencoder(table, settings, run));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_autoencoder_fills
-Rcpp::List core_autoencoder_fills(SEXP model, const Rcpp::List& table, const Rcpp::List& run);
-RcppExport SEXP _infill_core_autoencoder_fills(SEXP modelSEXP, SEXP tableSEXP, SEXP runSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_autoencoder_fills(model, table, run));
-    return rcpp_result_gen;
-END_RCPP
-}
 // core_transport
-SEXP core_transport(const Rcpp::NumericMatrix& cost, const Rcpp::List& settings, const Rcpp::List& run);
+SEXP core_transport(const Rcpp::NumericMatrix& cost, const Rcpp::List& settings, Run& run);
 RcppExport SEXP _infill_core_transport(SEXP costSEXP, SEXP settingsSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type cost(costSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    Rcpp::traits::input_parameter< Run& >::type run(runSEXP);
     rcpp_result_gen = Rcpp::wrap(core_transport(cost, settings, run));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_distances
-Rcpp::NumericMatrix core_distances(const Rcpp::NumericMatrix& first, const Rcpp::NumericMatrix& second, double power, const Rcpp::List& run);
+Rcpp::NumericMatrix core_distances(const Rcpp::NumericMatrix& first, const Rcpp::NumericMatrix& second, double power, Run& run);
 RcppExport SEXP _infill_core_distances(SEXP firstSEXP, SEXP secondSEXP, SEXP powerSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type first(firstSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type second(secondSEXP);
     Rcpp::traits::input_parameter< double >::type power(powerSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    Rcpp::traits::input_parameter< Run& >::type run(runSEXP);
     rcpp_result_gen = Rcpp::wrap(core_distances(first, second, power, run));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_match
-SEXP core_match(SEXP model, const Rcpp::List& table, SEXP start, const Rcpp::List& settings, const Rcpp::List& run);
+SEXP core_match(SEXP model, const Table& table, SEXP start, const Rcpp::List& settings, Run& run);
 RcppExport SEXP _infill_core_match(SEXP modelSEXP, SEXP tableSEXP, SEXP startSEXP, SEXP settingsSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Table& >::type table(tableSEXP);
     Rcpp::traits::input_parameter< SEXP >::type start(startSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    Rcpp::traits::input_parameter< Run& >::type run(runSEXP);
     rcpp_result_gen = Rcpp::wrap(core_match(model, table, start, settings, run));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_pull
-Rcpp::List core_pull(SEXP model, const Rcpp::List& table, SEXP start, const Rcpp::List& settings, const Rcpp::List& run);
+Rcpp::List core_pull(SEXP model, const Table& table, SEXP start, const Rcpp::List& settings, Run& run);
 RcppExport SEXP _infill_core_pull(SEXP modelSEXP, SEXP tableSEXP, SEXP startSEXP, SEXP settingsSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Table& >::type table(tableSEXP);
     Rcpp::traits::input_parameter< SEXP >::type start(startSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    Rcpp::traits::input_parameter< Run& >::type run(runSEXP);
     rcpp_result_gen = Rcpp::wrap(core_pull(model, table, start, settings, run));
     return rcpp_result_gen;
 END_RCPP
 }
 // core_map_flow
-Rcpp::NumericMatrix core_map_flow(SEXP model, const Rcpp::NumericMatrix& points, bool inverse, const Rcpp::List& run);
-RcppExport SEXP _infill_core_map_flow(SEXP modelSEXP, SEXP pointsSEXP, SEXP inverseSEXP, SEXP runSEXP) {
+Rcpp::NumericMatrix core_map_flow(SEXP model, const Rcpp::NumericMatrix& points, Run& run);
+RcppExport SEXP _infill_core_map_flow(SEXP modelSEXP, SEXP pointsSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type points(pointsSEXP);
-    Rcpp::traits::input_parameter< bool >::type inverse(inverseSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_map_flow(model, points, inverse, run));
+    Rcpp::traits::input_parameter< Run& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_map_flow(model, points, run));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -454,6 +453,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_infill_core_train_mixtures", (DL_FUNC) &_infill_core_train_mixtures, 4},
     {"_infill_core_predict_ensemble", (DL_FUNC) &_infill_core_predict_ensemble, 4},
     {"_infill_core_predict_each_mixture", (DL_FUNC) &_infill_core_predict_each_mixture, 3},
+    {"_infill_core_train_gan", (DL_FUNC) &_infill_core_train_gan, 3},
+    {"_infill_core_synthesize", (DL_FUNC) &_infill_core_synthesize, 4},
+    {"_infill_core_nearest_distances", (DL_FUNC) &_infill_core_nearest_distances, 4},
+    {"_infill_core_fit_autoencoder", (DL_FUNC) &_infill_core_fit_autoencoder, 3},
+    {"_infill_core_autoencoder_fills", (DL_FUNC) &_infill_core_autoencoder_fills, 3},
     {"_infill_core_stacking_weights", (DL_FUNC) &_infill_core_stacking_weights, 1},
     {"_infill_core_index_duplicates", (DL_FUNC) &_infill_core_index_duplicates, 1},
     {"_infill_core_ask_duplicates", (DL_FUNC) &_infill_core_ask_duplicates, 3},
@@ -462,16 +466,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_infill_core_correlations", (DL_FUNC) &_infill_core_correlations, 2},
     {"_infill_core_point_masses", (DL_FUNC) &_infill_core_point_masses, 2},
     {"_infill_core_find_recodings", (DL_FUNC) &_infill_core_find_recodings, 3},
-    {"_infill_core_train_gan", (DL_FUNC) &_infill_core_train_gan, 3},
-    {"_infill_core_synthesize", (DL_FUNC) &_infill_core_synthesize, 4},
-    {"_infill_core_nearest_distances", (DL_FUNC) &_infill_core_nearest_distances, 4},
-    {"_infill_core_fit_autoencoder", (DL_FUNC) &_infill_core_fit_autoencoder, 3},
-    {"_infill_core_autoencoder_fills", (DL_FUNC) &_infill_core_autoencoder_fills, 3},
     {"_infill_core_transport", (DL_FUNC) &_infill_core_transport, 3},
     {"_infill_core_distances", (DL_FUNC) &_infill_core_distances, 4},
     {"_infill_core_match", (DL_FUNC) &_infill_core_match, 5},
     {"_infill_core_pull", (DL_FUNC) &_infill_core_pull, 5},
-    {"_infill_core_map_flow", (DL_FUNC) &_infill_core_map_flow, 4},
+    {"_infill_core_map_flow", (DL_FUNC) &_infill_core_map_flow, 3},
     {NULL, NULL, 0}
 };
 

@@ -67,9 +67,8 @@ ChainRows as_chain_rows(const Table& table, const Rcpp::List& settings,
   ChainRows chain_rows(table.width());
   for (int column = 0; column < table.width(); ++column) {
     chain_rows[column].fill = from_one(VECTOR_ELT(fill_rows, column));
-    for (const int row : usable_rows) {
-      if (!is_missing(table.at(row, column))) chain_rows[column].fit.push_back(row);
-    }
+    chain_rows[column].fit =
+        those_of(usable_rows, [&](int row) { return !is_missing(table.at(row, column)); });
   }
   return chain_rows;
 }
@@ -92,23 +91,21 @@ void set_fills(Chain& chain, const Rcpp::List& columns) {
 
 // The chains of fast_mice(). `host(task, chain, sweep, fills)` runs the visits that are not native.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_sample_equations(const Rcpp::List& table, const Rcpp::List& settings,
-                                 const Rcpp::List& run) {
-  const Table data = as_table(table);
-  Context context = as_context(run);
+Rcpp::List core_sample_equations(const Table& table, const Rcpp::List& settings, Run& run) {
   const std::vector<int> usable_rows = from_one(settings["usable_rows"]);
-  const ChainRows chain_rows = as_chain_rows(data, settings, usable_rows);
+  const ChainRows chain_rows = as_chain_rows(table, settings, usable_rows);
   const EquationSystem system = prepare_equations(
-      data, chain_rows, usable_rows, as_equations(settings), as_system_options(settings), context);
+      table, chain_rows, usable_rows, as_equations(settings), as_system_options(settings), run);
   const auto sweeps = field<int>(settings, "sweeps");
   const auto host = field<Rcpp::Function>(settings, "host");
   const auto swept = field<Rcpp::Function>(settings, "swept");
   int sweep = 1;
-  EquationSampler sampler(
-      data, chain_rows, system.equations, as_streams(field<std::vector<double>>(settings, "seeds")),
-      sweeps, context, [&](int task, int index, Chain& chain) {
-        set_fills(chain, host(task, index + 1, sweep, wrap_fills(chain.fills())));
-      });
+  EquationSampler sampler(table, chain_rows, system.equations,
+                          as_streams(field<std::vector<double>>(settings, "seeds")), sweeps, run,
+                          [&](int task, int index, Chain& chain) {
+                            set_fills(chain,
+                                      host(task, index + 1, sweep, wrap_fills(chain.fills())));
+                          });
   const std::vector<int> started = from_one(settings["started"]);
   for (Chain& chain : sampler.chains()) {
     for (const int column : started) chain.start_from_donors(column);
@@ -128,32 +125,27 @@ Rcpp::List core_sample_equations(const Rcpp::List& table, const Rcpp::List& sett
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_fit_chained(const Rcpp::List& table, const Rcpp::List& settings,
-                            const Rcpp::List& run) {
-  Context context = as_context(run);
-  const ChainedOptions options{field<int>(settings, "sweeps"), field<bool>(run, "draws"),
+Rcpp::List core_fit_chained(const Table& table, const Rcpp::List& settings, Run& run) {
+  const ChainedOptions options{field<int>(settings, "sweeps"), run.draws(),
                                as_system_options(settings)};
-  ChainedFit fit = fit_chained(as_table(table), as_equations(settings), options,
-                               as_streams(field<std::vector<double>>(settings, "seeds")), context);
+  ChainedFit fit = fit_chained(table, as_equations(settings), options,
+                               as_streams(field<std::vector<double>>(settings, "seeds")), run);
   return Rcpp::List::create(Rcpp::Named("models") = wrap_blocks(fit.models),
                             Rcpp::Named("fills") = wrap_each(fit.draws),
                             Rcpp::Named("means") = fit.trace.means);
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_replay_chained(SEXP model, const Rcpp::List& table, const Rcpp::List& settings,
-                               const Rcpp::List& run) {
-  Context context = as_context(run);
+Rcpp::List core_replay_chained(SEXP model, const Table& table, const Rcpp::List& settings,
+                               Run& run) {
   constexpr int most_sweeps = 10000;
   const int sweeps = stored_count(settings, "sweeps", 1, most_sweeps);
-  return wrap_fills(replay_chained(as_bytes(model), as_table(table), sweeps,
-                                   field<bool>(run, "draws"), field<bool>(run, "probabilities"),
-                                   run_random(run), context));
+  return wrap_fills(replay_chained(as_bytes(model), table, sweeps, run.draws(), run.probabilities(),
+                                   run.random(), run));
 }
 
 // [[Rcpp::export(rng = false)]]
 std::vector<double> core_solve_ridge(const Rcpp::NumericMatrix& x, std::vector<double> right,
-                                     const Rcpp::List& run) {
-  Context context = as_context(run);
-  return solve_ridge(x.begin(), x.nrow(), x.ncol(), std::move(right), context);
+                                     Run& run) {
+  return solve_ridge(x.begin(), x.nrow(), x.ncol(), std::move(right), run);
 }

@@ -31,8 +31,6 @@ const Item* optional_part(const Rcpp::List& table, const char* name, int type, R
   return static_cast<const Item*>(DATAPTR_RO(part));
 }
 
-}  // namespace
-
 Table as_table(const Rcpp::List& table) {
   SEXP values = table["values"];
   const auto levels = field<Rcpp::IntegerVector>(table, "levels");
@@ -63,6 +61,15 @@ Table as_table(const Rcpp::List& table) {
   return data;
 }
 
+Context::Poll poll_with(const Rcpp::RObject& report) {
+  return [report](double done) {
+    Rcpp::checkUserInterrupt();
+    if (!report.isNULL()) Rcpp::as<Rcpp::Function>(report)(done);
+  };
+}
+
+}  // namespace
+
 Span<std::uint8_t> as_bytes(SEXP raw) {
   require_intact(TYPEOF(raw) == RAWSXP);
   return {RAW(raw), static_cast<std::size_t>(Rf_xlength(raw))};
@@ -83,15 +90,11 @@ int stored_count(const Rcpp::List& list, const char* name, int least, int most) 
   return static_cast<int>(count);
 }
 
-Context as_context(const Rcpp::List& run) {
-  const auto report = field<Rcpp::RObject>(run, "report");
-  return {field<int>(run, "threads"), [report](double done) {
-            Rcpp::checkUserInterrupt();
-            if (report.isNULL()) return;
-            const Rcpp::Function function(report);
-            function(done);
-          }};
-}
+Run::Run(const Rcpp::List& run)
+    : Context(field<int>(run, "threads"), poll_with(field<Rcpp::RObject>(run, "report"))),
+      run_(run) {}
+
+Random Run::random() const { return as_random(field<double>(run_, "seed")); }
 
 Random as_random(double seed) {
   require_intact(std::abs(seed) < 0x1p63);
@@ -103,24 +106,6 @@ std::vector<Random> as_streams(const std::vector<double>& seeds) {
   streams.reserve(seeds.size());
   for (const double seed : seeds) streams.push_back(as_random(seed));
   return streams;
-}
-
-Random run_random(const Rcpp::List& run) { return as_random(field<double>(run, "seed")); }
-
-Matrix as_batch(const Rcpp::NumericMatrix& values) {
-  Matrix batch(values.ncol(), values.nrow());
-  for (int row = 0; row < batch.rows; ++row) {
-    std::copy_n(values.begin() + row * batch.columns, batch.columns, batch.row(row));
-  }
-  return batch;
-}
-
-Rcpp::NumericMatrix wrap_batch(MatrixView batch) {
-  Rcpp::NumericMatrix values(batch.columns, batch.rows);
-  for (int row = 0; row < batch.rows; ++row) {
-    std::copy_n(batch.row(row), batch.columns, values.begin() + row * batch.columns);
-  }
-  return values;
 }
 
 Rcpp::List wrap_fills(const Fills& fills) {
@@ -158,3 +143,13 @@ Rcpp::List wrap_blocks(std::vector<Bytes>& blocks) {
 }
 
 }  // namespace infill
+
+template <>
+infill::Table Rcpp::as(SEXP object) {
+  return infill::as_table(object);
+}
+
+template <>
+infill::Run Rcpp::as(SEXP object) {
+  return infill::Run(object);
+}

@@ -7,7 +7,6 @@
 
 #include "core/base/bytes.h"
 #include "core/base/context.h"
-#include "core/base/matrix.h"
 #include "core/base/random.h"
 #include "core/base/table.h"
 
@@ -20,22 +19,27 @@ Value field(const Rcpp::List& list, const char* name) {
 }
 
 // Views of R's memory, valid while the argument lives.
-Table as_table(const Rcpp::List& table);
 Span<std::uint8_t> as_bytes(SEXP raw);
 std::vector<Span<std::uint8_t>> as_blocks(SEXP list);
 
 // A count that a fit held, where no check of the user's arguments vouches for it any more.
 int stored_count(const Rcpp::List& list, const char* name, int least, int most);
 
-// The Context answers Ctrl-C and reports progress through `run$report`.
-Context as_context(const Rcpp::List& run);
+// A Context that answers Ctrl-C and reports progress through `run$report`.
+class Run : public Context {
+ public:
+  explicit Run(const Rcpp::List& run);
+
+  Random random() const;
+  bool draws() const { return field<bool>(run_, "draws"); }
+  bool probabilities() const { return field<bool>(run_, "probabilities"); }
+
+ private:
+  Rcpp::List run_;
+};
+
 Random as_random(double seed);
 std::vector<Random> as_streams(const std::vector<double>& seeds);
-Random run_random(const Rcpp::List& run);
-
-// R's matrices have a row for each member of the batch, and the core's a row for each feature.
-Matrix as_batch(const Rcpp::NumericMatrix& values);
-Rcpp::NumericMatrix wrap_batch(MatrixView batch);
 
 Rcpp::List wrap_fills(const Fills& fills);
 Rcpp::List wrap_each(const std::vector<Fills>& each);
@@ -44,3 +48,9 @@ Rcpp::RawVector wrap_bytes(const Bytes& bytes);
 Rcpp::List wrap_blocks(std::vector<Bytes>& blocks);
 
 }  // namespace infill
+
+// These let a binding take a `const Table&`, which is a view too, and a `Run&`.
+template <>
+infill::Table Rcpp::as(SEXP object);
+template <>
+infill::Run Rcpp::as(SEXP object);

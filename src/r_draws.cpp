@@ -11,8 +11,8 @@ using namespace infill;
 
 namespace {
 
-std::vector<Support> as_supports(const Rcpp::List& table, int width) {
-  const auto list = field<Rcpp::List>(table, "support");
+std::vector<Support> as_supports(const Rcpp::List& pilot, int width) {
+  const auto list = field<Rcpp::List>(pilot, "support");
   const auto zero = field<std::vector<double>>(list, "zero");
   const auto one = field<std::vector<double>>(list, "one");
   const auto step = field<std::vector<double>>(list, "step");
@@ -66,25 +66,21 @@ Rcpp::List describe(const Specification& specification) {
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_specify_draws(const Rcpp::List& whole, const Rcpp::List& table,
-                              const Rcpp::List& run) {
-  const Table data = as_table(table);
-  Context context = as_context(run);
-  const Specification specification = specify_draws(
-      as_table(whole), data, as_supports(table, data.width()), run_random(run), context);
+Rcpp::List core_specify_draws(const Table& whole, const Rcpp::List& pilot, Run& run) {
+  const auto table = Rcpp::as<Table>(pilot);
+  const Specification specification =
+      specify_draws(whole, table, as_supports(pilot, table.width()), run.random(), run);
   return Rcpp::List::create(
-      Rcpp::Named("stored") = wrap_bytes(write_specification(specification, data)),
+      Rcpp::Named("stored") = wrap_bytes(write_specification(specification, table)),
       Rcpp::Named("sweeps") = specification.sweeps,
       Rcpp::Named("conditionals") = describe(specification));
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_draw_imputations(SEXP specification, const Rcpp::List& table,
-                                 const std::vector<double>& seeds, const Rcpp::List& run) {
-  const Table data = as_table(table);
-  Context context = as_context(run);
+Rcpp::List core_draw_imputations(SEXP specification, const Table& table,
+                                 const std::vector<double>& seeds, Run& run) {
   std::vector<Imputation> imputations = draw_imputations(
-      read_specification(as_bytes(specification), data), data, as_streams(seeds), context);
+      read_specification(as_bytes(specification), table), table, as_streams(seeds), run);
   Rcpp::List results(static_cast<R_xlen_t>(imputations.size()));
   for (R_xlen_t index = 0; index < results.size(); ++index) {
     const Imputation own = std::move(imputations[index]);
@@ -96,10 +92,7 @@ Rcpp::List core_draw_imputations(SEXP specification, const Rcpp::List& table,
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_draw_new_rows(SEXP specification, SEXP model, const Rcpp::List& table,
-                              const Rcpp::List& run) {
-  const Table data = as_table(table);
-  Context context = as_context(run);
-  return wrap_fills(draw_new_rows(read_specification(as_bytes(specification), data),
-                                  as_bytes(model), data, run_random(run), context));
+Rcpp::List core_draw_new_rows(SEXP specification, SEXP model, const Table& table, Run& run) {
+  return wrap_fills(draw_new_rows(read_specification(as_bytes(specification), table),
+                                  as_bytes(model), table, run.random(), run));
 }

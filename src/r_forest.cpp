@@ -44,10 +44,13 @@ Rcpp::List wrap_sweep(const MissForestSweep& sweep) {
       Rcpp::Named("changes") = Rcpp::NumericVector(sweep.changes.begin(), sweep.changes.end()));
 }
 
-ForestFitOptions as_fit_options(const Rcpp::List& settings, const Rcpp::List& run) {
-  const ForestRules rules{field<int>(settings, "sweeps"),  field<int>(settings, "unchained"),
-                          field<int>(settings, "burn_in"), field<int>(settings, "donors"),
-                          field<int>(run, "draws"),        field<float>(settings, "noise")};
+ForestFitOptions as_fit_options(const Rcpp::List& settings, const Run& run) {
+  const ForestRules rules{field<int>(settings, "sweeps"),
+                          field<int>(settings, "unchained"),
+                          field<int>(settings, "burn_in"),
+                          field<int>(settings, "donors"),
+                          run.draws(),
+                          field<float>(settings, "noise")};
   return {rules,
           field<int>(settings, "trees"),
           field<int>(settings, "max_predictors"),
@@ -55,7 +58,7 @@ ForestFitOptions as_fit_options(const Rcpp::List& settings, const Rcpp::List& ru
           field<double>(settings, "mtry_fraction"),
           field<double>(settings, "sharp_leaf"),
           field<double>(settings, "blunt_leaf"),
-          field<bool>(run, "probabilities")};
+          run.probabilities()};
 }
 
 }  // namespace
@@ -63,49 +66,39 @@ ForestFitOptions as_fit_options(const Rcpp::List& settings, const Rcpp::List& ru
 // Grows a forest for the last column from the others, which must be complete, and predicts every
 // row. The result has a column for each row, holding the mean or the probability of each class.
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix core_forest_predictions(const Rcpp::List& table, const Rcpp::List& settings,
-                                            const Rcpp::List& run) {
-  const Table data = as_table(table);
-  Context context = as_context(run);
-  const int last = data.width() - 1;
-  const BinnedTable binned(data, context);
+Rcpp::NumericMatrix core_forest_predictions(const Table& table, const Rcpp::List& settings,
+                                            Run& run) {
+  const int last = table.width() - 1;
+  const BinnedTable binned(table, run);
   const Target target =
-      make_target(data.columns[last], data.observed_rows(last), as_weights(settings));
+      make_target(table.columns[last], table.observed_rows(last), as_weights(settings));
   const Forest forest = grow_forest(binned, first_numbers(last), target,
-                                    as_forest_options(settings), run_random(run), context);
-  return {forest.outputs(), data.rows,
-          predict(forest, binned, first_numbers(data.rows), context).begin()};
+                                    as_forest_options(settings), run.random(), run);
+  return {forest.outputs(), table.rows,
+          predict(forest, binned, first_numbers(table.rows), run).begin()};
 }
 
 // `settings$report` is NULL, or a function that receives each sweep.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_missforest(const Rcpp::List& table, const Rcpp::List& settings,
-                           const Rcpp::List& run) {
-  Context context = as_context(run);
+Rcpp::List core_missforest(const Table& table, const Rcpp::List& settings, Run& run) {
   const auto report = field<Rcpp::RObject>(settings, "report");
   const auto forward = [&](const MissForestSweep& sweep) {
-    if (report.isNULL()) return;
-    const Rcpp::Function function(report);
-    function(wrap_sweep(sweep));
+    if (!report.isNULL()) Rcpp::as<Rcpp::Function>(report)(wrap_sweep(sweep));
   };
-  return wrap_sweep(run_missforest(as_table(table), as_missforest_options(settings),
-                                   run_random(run), context, forward));
+  return wrap_sweep(
+      run_missforest(table, as_missforest_options(settings), run.random(), run, forward));
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_forest_fit(const Rcpp::List& table, const Rcpp::List& settings,
-                           const Rcpp::List& run) {
-  Context context = as_context(run);
-  ForestFit fit =
-      fit_forests(as_table(table), as_fit_options(settings, run), run_random(run), context);
+Rcpp::List core_forest_fit(const Table& table, const Rcpp::List& settings, Run& run) {
+  ForestFit fit = fit_forests(table, as_fit_options(settings, run), run.random(), run);
   return Rcpp::List::create(Rcpp::Named("model") = wrap_blocks(fit.model),
                             Rcpp::Named("fills") = wrap_fills(fit.fills),
                             Rcpp::Named("unexplained") = fit.unexplained);
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_forest_fill(SEXP model, const Rcpp::List& table, const Rcpp::List& run) {
-  Context context = as_context(run);
-  return wrap_fills(fill_with_forests(as_blocks(model), as_table(table),
-                                      field<bool>(run, "probabilities"), run_random(run), context));
+Rcpp::List core_forest_fill(SEXP model, const Table& table, Run& run) {
+  return wrap_fills(
+      fill_with_forests(as_blocks(model), table, run.probabilities(), run.random(), run));
 }

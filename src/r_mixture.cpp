@@ -2,11 +2,6 @@
 
 #include "core/mixture/predict.h"
 #include "core/mixture/train.h"
-#include "core/stats/duplicates.h"
-#include "core/stats/point_masses.h"
-#include "core/stats/principal_components.h"
-#include "core/stats/recoding.h"
-#include "core/stats/stacking.h"
 #include "r_convert.h"
 
 using namespace infill;
@@ -50,120 +45,36 @@ std::vector<WeightedMixture> as_ensemble(const Rcpp::List& mixtures,
   return ensemble;
 }
 
-Rcpp::NumericMatrix wrap_matrix(const DenseMatrix& matrix) {
-  return {matrix.rows, matrix.columns, matrix.values.begin()};
-}
-
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_train_mixtures(const Rcpp::List& table, const Rcpp::List& encodings,
-                               const Rcpp::List& mixtures, const Rcpp::List& run) {
+Rcpp::List core_train_mixtures(const Table& table, const Rcpp::List& encodings,
+                               const Rcpp::List& mixtures, Run& run) {
   std::vector<StartOptions> encoding_options;
   for (SEXP encoding : encodings) encoding_options.push_back(as_start_options(encoding));
   std::vector<MixtureOptions> mixture_options;
   for (SEXP mixture : mixtures) mixture_options.push_back(as_mixture_options(mixture));
-  Context context = as_context(run);
-  auto stored =
-      train_mixtures(as_table(table), encoding_options, mixture_options, run_random(run), context);
+  auto stored = train_mixtures(table, encoding_options, mixture_options, run.random(), run);
   return wrap_blocks(stored);
 }
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List core_predict_ensemble(const Rcpp::List& mixtures, const Rcpp::NumericMatrix& weights,
-                                 const Rcpp::List& table, const Rcpp::List& run) {
-  const Table data = as_table(table);
-  const std::vector<WeightedMixture> ensemble = as_ensemble(mixtures, weights, data);
-  Context context = as_context(run);
-  return wrap_fills(predict_ensemble(ensemble, data, field<bool>(run, "probabilities"), context));
+                                 const Table& table, Run& run) {
+  const std::vector<WeightedMixture> ensemble = as_ensemble(mixtures, weights, table);
+  return wrap_fills(predict_ensemble(ensemble, table, run.probabilities(), run));
 }
 
 // The best guesses and probabilities of each mixture on its own.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_predict_each_mixture(const Rcpp::List& mixtures, const Rcpp::List& table,
-                                     const Rcpp::List& run) {
-  const Table data = as_table(table);
+Rcpp::List core_predict_each_mixture(const Rcpp::List& mixtures, const Table& table, Run& run) {
   const auto count = static_cast<int>(mixtures.size());
-  Rcpp::NumericMatrix weights(data.width(), count);
+  Rcpp::NumericMatrix weights(table.width(), count);
   weights.fill(1);
-  const std::vector<WeightedMixture> ensemble = as_ensemble(mixtures, weights, data);
+  const std::vector<WeightedMixture> ensemble = as_ensemble(mixtures, weights, table);
   std::vector<Fills> fills(count);
-  Context context = as_context(run);
-  context.parallel_for(count, [&](int index, int /*worker*/) {
-    fills[index] = predict_ensemble({ensemble[index]}, data, true, context);
+  run.parallel_for(count, [&](int index, int /*worker*/) {
+    fills[index] = predict_ensemble({ensemble[index]}, table, true, run);
   });
   return wrap_each(fills);
-}
-
-// `grams` has one flattened Gram matrix a column; the result has the weights for each.
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix core_stacking_weights(const Rcpp::NumericMatrix& grams) {
-  const auto size = static_cast<int>(std::sqrt(grams.nrow()));
-  Rcpp::NumericMatrix weights(size, grams.ncol());
-  for (R_xlen_t index = 0; index < grams.ncol(); ++index) {
-    const std::vector<double> own = stacking_weights(&grams[index * grams.nrow()], size);
-    std::copy(own.begin(), own.end(), &weights[index * size]);
-  }
-  return weights;
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::RawVector core_index_duplicates(const Rcpp::List& table) {
-  return wrap_bytes(index_duplicates(as_table(table)));
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::List core_ask_duplicates(SEXP index, const Rcpp::List& table, const Rcpp::List& run) {
-  Context context = as_context(run);
-  const DuplicateVotes votes = ask_duplicates(as_bytes(index), as_table(table), context);
-  return Rcpp::List::create(Rcpp::Named("values") = wrap_fills(votes.values)["values"],
-                            Rcpp::Named("evidence") = wrap_fills(votes.evidence)["values"]);
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::List core_principal_components(const Rcpp::List& table, int count, const Rcpp::List& run) {
-  Context context = as_context(run);
-  const PrincipalComponents found = find_components(as_table(table), count, context);
-  return Rcpp::List::create(Rcpp::Named("centres") = found.centres,
-                            Rcpp::Named("loadings") = wrap_matrix(found.loadings),
-                            Rcpp::Named("spread") = found.spread);
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix core_component_scores(const Rcpp::List& components, const Rcpp::List& table,
-                                          const Rcpp::List& run) {
-  const Table data = as_table(table);
-  const auto loadings = field<Rcpp::NumericMatrix>(components, "loadings");
-  PrincipalComponents given{field<std::vector<double>>(components, "centres"),
-                            {loadings.nrow(), loadings.ncol()}};
-  require_intact(given.centres.size() == data.columns.size() && loadings.nrow() == data.width());
-  std::copy(loadings.begin(), loadings.end(), given.loadings.values.begin());
-  Context context = as_context(run);
-  return wrap_matrix(component_scores(data, given, context));
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix core_correlations(const Rcpp::List& table, const Rcpp::List& run) {
-  Context context = as_context(run);
-  return wrap_matrix(correlations(as_table(table), context));
-}
-
-// [[Rcpp::export(rng = false)]]
-std::vector<double> core_point_masses(std::vector<double> values, double least_share) {
-  values.erase(std::remove_if(values.begin(), values.end(), is_missing), values.end());
-  std::sort(values.begin(), values.end());
-  return find_point_masses(values, {least_share});
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::List core_find_recodings(const Rcpp::List& table, double least_surprise,
-                               const Rcpp::List& run) {
-  Context context = as_context(run);
-  Rcpp::List links;
-  for (const Recoding& link : find_recodings(as_table(table), least_surprise, context)) {
-    links.push_back(Rcpp::List::create(
-        Rcpp::Named("source") = link.source + 1, Rcpp::Named("target") = link.target + 1,
-        Rcpp::Named("codes") = link.codes, Rcpp::Named("labels") = link.labels));
-  }
-  return links;
 }

@@ -50,15 +50,12 @@ Rcpp::NumericMatrix wrap_checks(const std::vector<Check>& checks) {
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_train_gan(const Rcpp::List& table, const Rcpp::List& settings,
-                          const Rcpp::List& run) {
-  Context context = as_context(run);
+Rcpp::List core_train_gan(const Table& table, const Rcpp::List& settings, Run& run) {
   const TrainingOptions schedule{field<int>(settings, "steps"), field<double>(settings, "memory"),
                                  field<int>(settings, "check_interval"),
                                  field<int>(settings, "patience"),
                                  field<bool>(settings, "calibrates")};
-  const Training training =
-      train_gan(as_table(table), as_gan_options(settings), schedule, run_random(run), context);
+  const Training training = train_gan(table, as_gan_options(settings), schedule, run.random(), run);
   return Rcpp::List::create(Rcpp::Named("model") = wrap_bytes(training.synthesizer.to_bytes()),
                             Rcpp::Named("checks") = wrap_checks(training.checks),
                             Rcpp::Named("step") = training.kept.step,
@@ -67,9 +64,7 @@ Rcpp::List core_train_gan(const Rcpp::List& table, const Rcpp::List& settings,
 
 // `limits` has a column for each requirement: the table's column, from 1, and its two limits.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_synthesize(SEXP model, int count, const Rcpp::NumericMatrix& limits,
-                           const Rcpp::List& run) {
-  Context context = as_context(run);
+Rcpp::List core_synthesize(SEXP model, int count, const Rcpp::NumericMatrix& limits, Run& run) {
   const Synthesizer synthesizer = Synthesizer::from_bytes(as_bytes(model));
   Rcpp::NumericMatrix cells(count, static_cast<int>(synthesizer.encoding.columns.size()));
   std::vector<Requirement> requirements(limits.ncol());
@@ -77,27 +72,22 @@ Rcpp::List core_synthesize(SEXP model, int count, const Rcpp::NumericMatrix& lim
     requirements[index] = {static_cast<int>(limits(0, index)) - 1, limits(1, index),
                            limits(2, index)};
   }
-  const int met =
-      draw_rows(synthesizer, requirements, count, run_random(run), context, cells.begin());
+  const int met = draw_rows(synthesizer, requirements, count, run.random(), run, cells.begin());
   return Rcpp::List::create(Rcpp::Named("cells") = cells, Rcpp::Named("met") = met);
 }
 
 // The distance from each of `rows`, which count from 0, to the nearest other among the table's
 // first `count` rows.
 // [[Rcpp::export(rng = false)]]
-std::vector<float> core_nearest_distances(const Rcpp::List& table, const std::vector<int>& rows,
-                                          int count, const Rcpp::List& run) {
-  Context context = as_context(run);
-  const Table data = as_table(table);
-  const std::vector<int> columns = first_numbers(data.width());
-  const Cloud references = make_cloud(data, first_numbers(count), columns);
-  return find_neighbours(make_cloud(data, rows, columns), references, rows, 1, context).nearest;
+std::vector<float> core_nearest_distances(const Table& table, const std::vector<int>& rows,
+                                          int count, Run& run) {
+  const std::vector<int> columns = first_numbers(table.width());
+  const Cloud references = make_cloud(table, first_numbers(count), columns);
+  return find_neighbours(make_cloud(table, rows, columns), references, rows, 1, run).nearest;
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_fit_autoencoder(const Rcpp::List& table, const Rcpp::List& settings,
-                                const Rcpp::List& run) {
-  Context context = as_context(run);
+Rcpp::List core_fit_autoencoder(const Table& table, const Rcpp::List& settings, Run& run) {
   const AutoencoderOptions options{field<std::vector<int>>(settings, "widths"),
                                    field<int>(settings, "members"),
                                    field<int>(settings, "steps"),
@@ -105,7 +95,7 @@ Rcpp::List core_fit_autoencoder(const Rcpp::List& table, const Rcpp::List& setti
                                    field<float>(settings, "learning_rate"),
                                    field<float>(settings, "dropout"),
                                    field<double>(settings, "corruption")};
-  const AutoencoderFit fit = fit_autoencoder(as_table(table), options, run_random(run), context);
+  const AutoencoderFit fit = fit_autoencoder(table, options, run.random(), run);
   std::vector<double> checks;
   for (const auto& [member, step, error] : fit.checks) {
     checks.insert(checks.end(), {member + 1.0, 1.0 * step, error});
@@ -115,8 +105,6 @@ Rcpp::List core_fit_autoencoder(const Rcpp::List& table, const Rcpp::List& setti
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_autoencoder_fills(SEXP model, const Rcpp::List& table, const Rcpp::List& run) {
-  Context context = as_context(run);
-  return wrap_fills(autoencoder_fills(as_bytes(model), as_table(table),
-                                      field<bool>(run, "probabilities"), context));
+Rcpp::List core_autoencoder_fills(SEXP model, const Table& table, Run& run) {
+  return wrap_fills(autoencoder_fills(as_bytes(model), table, run.probabilities(), run));
 }

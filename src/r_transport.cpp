@@ -79,8 +79,7 @@ Fills as_fills(const Rcpp::List& given, const Table& table) {
 
 // NULL if a cost is not finite, which is quicker to learn here than in R.
 // [[Rcpp::export(rng = false)]]
-SEXP core_transport(const Rcpp::NumericMatrix& cost, const Rcpp::List& settings,
-                    const Rcpp::List& run) {
+SEXP core_transport(const Rcpp::NumericMatrix& cost, const Rcpp::List& settings, Run& run) {
   const DoubleMatrix given{cost.begin(), cost.ncol(), cost.nrow()};
   const double largest = largest_magnitude(given);
   if (std::isnan(largest)) return R_NilValue;
@@ -91,82 +90,78 @@ SEXP core_transport(const Rcpp::NumericMatrix& cost, const Rcpp::List& settings,
     for (double& value : shrunk) value *= 0x1p-96;
     costs.values = shrunk.data();
   }
-  Context context = as_context(run);
   if (field<bool>(settings, "assignment")) {
-    return wrap_plan(assignment_plan(costs, context), given);
+    return wrap_plan(assignment_plan(costs, run), given);
   }
   const auto from_weights = field<std::vector<double>>(settings, "a");
   const auto to_weights = field<std::vector<double>>(settings, "b");
-  return wrap_plan(simplex_plan(costs, to_weights, from_weights, context), given);
+  return wrap_plan(simplex_plan(costs, to_weights, from_weights, run), given);
 }
 
 // Euclidean distances between the rows of two matrices, raised to `power`.
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericMatrix core_distances(const Rcpp::NumericMatrix& first,
-                                   const Rcpp::NumericMatrix& second, double power,
-                                   const Rcpp::List& run) {
+                                   const Rcpp::NumericMatrix& second, double power, Run& run) {
   Rcpp::NumericMatrix distances = Rcpp::no_init(first.nrow(), second.nrow());
-  Context context = as_context(run);
   powered_distances({first.begin(), first.ncol(), first.nrow()},
-                    {second.begin(), second.ncol(), second.nrow()}, power, distances.begin(),
-                    context);
+                    {second.begin(), second.ncol(), second.nrow()}, power, distances.begin(), run);
   return distances;
 }
 
 // Starts from the flow of `model` and the fills `start`; where NULL, from a new flow or the means.
 // Gives NULL if training diverged.
 // [[Rcpp::export(rng = false)]]
-SEXP core_match(SEXP model, const Rcpp::List& table, SEXP start, const Rcpp::List& settings,
-                const Rcpp::List& run) {
-  const Table data = as_table(table);
-  const Random random = run_random(run);
-  Context context = as_context(run);
-  Points points(data);
+SEXP core_match(SEXP model, const Table& table, SEXP start, const Rcpp::List& settings, Run& run) {
+  const Random random = run.random();
+  Points points(table);
   if (Rf_isNull(start) == TRUE) {
-    start_at_means(data, points, random.stream(0));
+    start_at_means(table, points, random.stream(0));
   } else {
-    points.set_gaps(as_fills(start, data));
+    points.set_gaps(as_fills(start, table));
   }
   Flow flow = Rf_isNull(model) == TRUE ? new_flow(points.features(), settings, random.stream(1))
                                        : StoredMatching(as_bytes(model), points.features()).flow;
   const MatchingResult result =
-      match(points, flow, as_matching_options(settings), random.stream(2), context);
+      match(points, flow, as_matching_options(settings), random.stream(2), run);
   if (result.diverged) return R_NilValue;
   const auto stored =
       store_matching(flow, points, field<int>(settings, "anchors"), random.stream(3));
   return Rcpp::List::create(
       Rcpp::Named("stored") = wrap_bytes(stored),
-      Rcpp::Named("fills") = wrap_fills(points.fills(data, field<bool>(run, "probabilities"))),
+      Rcpp::Named("fills") = wrap_fills(points.fills(table, run.probabilities())),
       Rcpp::Named("losses") = result.losses);
 }
 
 // Starts from the fills `start`, or from the nearest anchors if that is NULL.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_pull(SEXP model, const Rcpp::List& table, SEXP start, const Rcpp::List& settings,
-                     const Rcpp::List& run) {
-  const Table data = as_table(table);
-  Context context = as_context(run);
-  Points points(data);
+Rcpp::List core_pull(SEXP model, const Table& table, SEXP start, const Rcpp::List& settings,
+                     Run& run) {
+  Points points(table);
   const StoredMatching stored(as_bytes(model), points.features());
   if (Rf_isNull(start) == TRUE) {
-    start_at_neighbours(stored.anchors, points, context);
+    start_at_neighbours(stored.anchors, points, run);
   } else {
-    points.set_gaps(as_fills(start, data));
+    points.set_gaps(as_fills(start, table));
   }
   constexpr int most_steps = 1000;
   constexpr int largest_batch = 1 << 20;
   const PullOptions options{stored_count(settings, "steps", 0, most_steps),
                             stored_count(settings, "batch_size", 1, largest_batch),
                             field<float>(settings, "cell_rate")};
-  pull_to_anchors(stored, points, options, context);
-  return wrap_fills(points.fills(data, field<bool>(run, "probabilities")));
+  pull_to_anchors(stored, points, options, run);
+  return wrap_fills(points.fills(table, run.probabilities()));
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix core_map_flow(SEXP model, const Rcpp::NumericMatrix& points,
-                                  const Rcpp::List& run) {
-  Context context = as_context(run);
-  const Matrix batch = as_batch(points);
-  map_columns(StoredMatching(as_bytes(model), batch.rows).flow, batch, context);
-  return wrap_batch(batch);
+Rcpp::NumericMatrix core_map_flow(SEXP model, const Rcpp::NumericMatrix& points, Run& run) {
+  const Matrix batch(points.ncol(), points.nrow());
+  for (int feature = 0; feature < batch.rows; ++feature) {
+    std::copy_n(points.begin() + feature * batch.columns, batch.columns, batch.row(feature));
+  }
+  map_columns(StoredMatching(as_bytes(model), batch.rows).flow, batch, run);
+  Rcpp::NumericMatrix mapped(batch.columns, batch.rows);
+  for (int feature = 0; feature < batch.rows; ++feature) {
+    std::copy_n(batch.row(feature), batch.columns, mapped.begin() + feature * batch.columns);
+  }
+  return mapped;
 }

@@ -23,12 +23,6 @@ constexpr std::chrono::microseconds spin_time(200);
 // Unwinds the other tasks after a failure. The host only ever sees the failure itself.
 struct Cancelled : std::exception {};
 
-struct Loop {
-  const Context::Body& body;
-  int count;
-  std::atomic<int> next{0};
-};
-
 template <typename Condition>
 bool spin_until(const Condition& condition) {
   const Clock::time_point deadline = Clock::now() + spin_time;
@@ -92,6 +86,12 @@ class Context::Team {
   std::atomic<double> done{0};
 
  private:
+  struct Loop {
+    const Context::Body& body;
+    int count;
+    std::atomic<int> next{0};
+  };
+
   // Threads start at the first loop that needs them, so a small call never pays for any.
   void hire(int wanted) {
     while (static_cast<int>(helpers_.size()) < wanted) {

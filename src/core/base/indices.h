@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <iterator>
 #include <numeric>
 #include <vector>
 
@@ -24,6 +25,19 @@ std::vector<Item> pick(const Item* items, const std::vector<int>& places) {
   std::vector<Item> picked(places.size());
   for (std::size_t index = 0; index < places.size(); ++index) picked[index] = items[places[index]];
   return picked;
+}
+
+template <typename Condition>
+std::vector<int> those_of(const std::vector<int>& indices, const Condition& condition) {
+  std::vector<int> kept;
+  kept.reserve(indices.size());
+  std::copy_if(indices.begin(), indices.end(), std::back_inserter(kept), condition);
+  return kept;
+}
+
+template <typename Item>
+bool contains(const std::vector<Item>& items, Item item) {
+  return std::find(items.begin(), items.end(), item) != items.end();
 }
 
 // By rising key(item). Ties keep their order, so the result is the same with every compiler.

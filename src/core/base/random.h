@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -53,6 +54,15 @@ class Random {
     for (int index = 0; index < count; ++index) {
       std::swap(items[index], items[index + below(size - index)]);
     }
+  }
+
+  // At most `most` of the items, in random order.
+  template <typename Item>
+  std::vector<Item> sample(std::vector<Item> items, int most) {
+    const int count = std::min(static_cast<int>(items.size()), most);
+    sample_to_front(items, count);
+    items.resize(count);
+    return items;
   }
 
   template <typename Item>

@@ -21,12 +21,10 @@ Table row_range(Table table, int first, int count) {
 }
 
 std::vector<int> incomplete_rows(const Table& table) {
-  std::vector<int> rows;
-  for (int row = 0; row < table.rows; ++row) {
+  return those_of(first_numbers(table.rows), [&](int row) {
     const auto lacks = [&](const Column& column) { return is_missing(column.values[row]); };
-    if (std::any_of(table.columns.begin(), table.columns.end(), lacks)) rows.push_back(row);
-  }
-  return rows;
+    return std::any_of(table.columns.begin(), table.columns.end(), lacks);
+  });
 }
 
 Fills join_fills(std::vector<Fills> parts, int width) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cmath>
-#include <cstddef>
 #include <limits>
 #include <vector>
 
@@ -24,6 +23,19 @@ struct Column {
   const double* offsets = nullptr;
 
   bool categorical() const { return levels > 0; }
+
+  // Of a categorical column: how many of `rows` hold each level, and the levels that any holds.
+  std::vector<int> level_counts(const std::vector<int>& rows) const {
+    std::vector<int> counts(levels);
+    for (const int row : rows) {
+      if (!is_missing(values[row])) ++counts[static_cast<int>(values[row])];
+    }
+    return counts;
+  }
+  std::vector<int> levels_in(const std::vector<int>& rows) const {
+    const std::vector<int> counts = level_counts(rows);
+    return those_of(first_numbers(levels), [&](int level) { return counts[level] > 0; });
+  }
 };
 
 // An encoded table in the host's memory.

@@ -1,9 +1,8 @@
-#include "core/chained/chain_cache.h"
-
 #include <algorithm>
 #include <utility>
 
 #include "core/base/indices.h"
+#include "core/chained/equation_imputer.h"
 
 namespace infill {
 

@@ -1,7 +1,6 @@
 #include "core/chained/equation.h"
 
 #include <algorithm>
-#include <iterator>
 #include <utility>
 
 #include "core/base/indices.h"
@@ -12,20 +11,13 @@
 namespace infill {
 namespace {
 
-bool contains(const std::vector<int>& items, int item) {
-  return std::find(items.begin(), items.end(), item) != items.end();
-}
-
 // The coefficients that each column brings to a regression.
 std::vector<int> feature_counts(const Table& data, const std::vector<int>& rows) {
   std::vector<int> counts;
   for (const Column& column : data.columns) {
-    std::vector<bool> held(column.levels);
-    for (std::size_t index = 0; column.categorical() && index < rows.size(); ++index) {
-      const double level = column.values[rows[index]];
-      if (!is_missing(level)) held[static_cast<int>(level)] = true;
-    }
-    counts.push_back(std::max(static_cast<int>(std::count(held.begin(), held.end(), true)) - 1, 1));
+    counts.push_back(column.categorical()
+                         ? std::max(static_cast<int>(column.levels_in(rows).size()) - 1, 1)
+                         : 1);
   }
   return counts;
 }
@@ -102,13 +94,6 @@ std::vector<int> choose_predictors(const Table& data, const ChainRows& chain_row
     crowded[task]->predictors = chooser.strongest(*crowded[task], screen);
   });
   return columns;
-}
-
-template <typename Condition>
-std::vector<int> those_of(const std::vector<int>& columns, const Condition& condition) {
-  std::vector<int> kept;
-  std::copy_if(columns.begin(), columns.end(), std::back_inserter(kept), condition);
-  return kept;
 }
 
 // Notes which predictors are exactly related to the column. `aliases` are all of the column's.
@@ -188,13 +173,10 @@ EquationSystem prepare_equations(const Table& data, const ChainRows& chain_rows,
 
 std::vector<int> cells_to_fill(const Chain& chain, int column, const std::vector<int>& aliases) {
   const std::vector<int>& rows = chain.rows(column).fill;
-  std::vector<int> cells;
-  cells.reserve(rows.size());
-  for (int cell = 0; cell < static_cast<int>(rows.size()); ++cell) {
+  return those_of(first_numbers(rows.size()), [&](int cell) {
     const auto lacks = [&](int alias) { return is_missing(chain.data().at(rows[cell], alias)); };
-    if (std::all_of(aliases.begin(), aliases.end(), lacks)) cells.push_back(cell);
-  }
-  return cells;
+    return std::all_of(aliases.begin(), aliases.end(), lacks);
+  });
 }
 
 }  // namespace infill

@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "core/base/indices.h"
 #include "core/regress/model.h"
 #include "core/stats/bootstrap.h"
 #include "core/tree/forest.h"
@@ -87,35 +88,26 @@ const Regression& EquationImputer::fit(const Chain& chain, bool draws, Random& r
 }
 
 std::vector<int> EquationImputer::gapped_predictors() const {
-  std::vector<int> gapped;
-  for (const int column : *equation_.predictors) {
-    if (cache_->has_gaps(column)) gapped.push_back(column);
-  }
-  return gapped;
+  return those_of(*equation_.predictors, [&](int column) { return cache_->has_gaps(column); });
 }
 
 std::vector<int> EquationImputer::fitting_rows(const Chain& chain) const {
-  std::vector<int> rows = chain.rows(equation_.column).fit;
+  const std::vector<int>& rows = chain.rows(equation_.column).fit;
   const std::vector<int> gapped = gapped_predictors();
   const std::vector<double>& barred = equation_.barred;
   if (gapped.empty() && barred.empty()) return rows;
-  const auto unfit = [&](int row) {
-    const double value = chain.data().at(row, equation_.column);
-    return lacks_any(chain.table(), row, gapped) ||
-           std::find(barred.begin(), barred.end(), value) != barred.end();
-  };
-  rows.erase(std::remove_if(rows.begin(), rows.end(), unfit), rows.end());
-  return rows;
+  return those_of(rows, [&](int row) {
+    return !lacks_any(chain.table(), row, gapped) &&
+           !contains(barred, chain.data().at(row, equation_.column));
+  });
 }
 
 // The fitting rows in which the column's copies are observed too, if there are enough of them.
 std::vector<int> EquationImputer::paired_rows(const Chain& chain,
                                               const std::vector<int>& rows) const {
   if (equation_.copies.empty()) return rows;
-  std::vector<int> paired;
-  for (const int row : rows) {
-    if (!lacks_any(chain.data(), row, equation_.copies)) paired.push_back(row);
-  }
+  const std::vector<int> paired =
+      those_of(rows, [&](int row) { return !lacks_any(chain.data(), row, equation_.copies); });
   return static_cast<int>(paired.size()) >= model_.layout.width + 10 ? paired : rows;
 }
 

@@ -2,7 +2,6 @@
 
 #include "core/base/indices.h"
 #include "core/chained/chained.h"
-#include "core/chained/model.h"
 
 namespace infill {
 namespace {

@@ -1,9 +1,8 @@
-#include "core/chained/model.h"
-
 #include <algorithm>
 
 #include "core/base/fields.h"
 #include "core/base/indices.h"
+#include "core/chained/chained.h"
 #include "core/stats/chain.h"
 
 namespace infill {

@@ -1,11 +1,9 @@
 #include <algorithm>
-#include <memory>
 #include <utility>
 
 #include "core/base/indices.h"
 #include "core/base/row_blocks.h"
 #include "core/chained/chained.h"
-#include "core/chained/model.h"
 #include "core/regress/model.h"
 
 namespace infill {

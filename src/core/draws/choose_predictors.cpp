@@ -88,8 +88,7 @@ std::vector<int> with_suppressors(int column, const std::vector<std::vector<int>
     for (std::size_t own = 0; own < std::min(brought, ranked[predictor].size()); ++own) {
       const int other = ranked[predictor][own];
       if (other != column && 2 * kept.size() < rows && state.table().columns[other].levels <= 2 &&
-          screen.evidence(predictor, other) > least_evidence &&
-          std::find(kept.begin(), kept.end(), other) == kept.end()) {
+          screen.evidence(predictor, other) > least_evidence && !contains(kept, other)) {
         kept.push_back(other);
       }
     }
@@ -121,9 +120,8 @@ std::vector<int> telling_rows(int column, const std::vector<int>& predictors, do
   const auto share = static_cast<std::size_t>(least_share * static_cast<double>(rows.size()));
   const std::size_t enough = std::max(share, fewest_rows + rows_per_predictor * predictors.size());
   for (const int predictor : predictors) {
-    std::vector<int> kept;
-    std::copy_if(rows.begin(), rows.end(), std::back_inserter(kept),
-                 [&](int row) { return !is_missing(state.chain().data().at(row, predictor)); });
+    std::vector<int> kept = those_of(
+        rows, [&](int row) { return !is_missing(state.chain().data().at(row, predictor)); });
     if (kept.size() < enough) break;
     rows = std::move(kept);
   }

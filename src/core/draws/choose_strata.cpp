@@ -42,10 +42,10 @@ std::vector<Atom> candidate_atoms(const Basis& basis, const ScaledChain& state) 
 }
 
 // Sizes by stratum, and by the side of one more atom.
-class Split {
+class StratumSplit {
  public:
-  Split(const Atom& atom, const std::vector<int>& strata, const std::vector<double>& sizes,
-        const ScaledChain& state, const std::vector<int>& rows) {
+  StratumSplit(const Atom& atom, const std::vector<int>& strata, const std::vector<double>& sizes,
+               const ScaledChain& state, const std::vector<int>& rows) {
     const float* values = state.values(atom.column, atom.scale);
     for (std::size_t index = 0; index < rows.size(); ++index) {
       const int cell = 2 * strata[index] + static_cast<int>(atom(values[rows[index]]) > 0);
@@ -93,7 +93,7 @@ std::vector<Atom> choose_strata(const Formula& formula, const Regression& model,
     const Atom* best = nullptr;
     double most = bar * variance;
     for (const Atom& atom : candidates) {
-      const double gain = Split(atom, strata, sizes, state, rows).gain();
+      const double gain = StratumSplit(atom, strata, sizes, state, rows).gain();
       if (gain > most) best = &atom;
       most = std::max(most, gain);
     }

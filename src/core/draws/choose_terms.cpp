@@ -22,7 +22,7 @@ constexpr double hinge_discount = 0.75;
 
 // A curve goes on for this share of the range that it was learnt from, and then stays level.
 constexpr float headroom = 0.2F;
-constexpr double least_row_share = 0.5;
+constexpr double least_curve_row_share = 0.5;
 
 // Builds the candidates.
 class Candidates {
@@ -208,7 +208,8 @@ class ForwardSelection {
 
 std::vector<CurvedTerm> choose_terms(const Formula& formula, const Regression& model,
                                      const std::vector<int>& predictors, const ScaledChain& state) {
-  const std::vector<int> rows = telling_rows(formula.column, predictors, least_row_share, state);
+  const std::vector<int> rows =
+      telling_rows(formula.column, predictors, least_curve_row_share, state);
   Basis basis{level_indicators(formula.basis.factors, state), {}};
   std::vector<Feature>& features = basis.features;
   features.insert(features.end(), formula.basis.features.begin(), formula.basis.features.end());

@@ -1,7 +1,6 @@
 #include "core/draws/conditional.h"
 
 #include <algorithm>
-#include <memory>
 #include <utility>
 
 #include "core/base/indices.h"
@@ -104,10 +103,8 @@ void fit_column(const Conditional& conditional, ColumnModel& parameters, const S
 
 std::vector<int> visit_order(const ScaledChain& state) {
   const auto gaps = [&](int column) { return state.chain().rows(column).fill.size(); };
-  std::vector<int> order;
-  for (int column = 0; column < state.table().width(); ++column) {
-    if (gaps(column) > 0) order.push_back(column);
-  }
+  std::vector<int> order =
+      those_of(first_numbers(state.table().width()), [&](int column) { return gaps(column) > 0; });
   sort_by(order, gaps);
   return order;
 }

@@ -13,7 +13,7 @@ constexpr std::size_t most_distinct = 8;
 // On the standardised scale of a number or that of log odds, it shrinks next to nothing.
 constexpr double wide_variance = 10;
 // The variance of the effect that one row shows on the log odds, near enough.
-constexpr double odds_noise = 5;
+constexpr double row_odds_variance = 5;
 constexpr double median_chi_square = 0.455;
 // A median is rough, so only a spread well above the noise counts.
 constexpr double noise_slack = 1.5;
@@ -60,10 +60,9 @@ std::vector<int> outlying_levels(std::vector<LevelEffect> levels) {
 std::vector<LevelEffect> level_effects(const Regression& model, int term, const ScaledChain& state,
                                        const std::vector<int>& rows) {
   const Term& factor = model.layout.terms[term];
-  std::vector<double> counts(factor.levels);
-  for (const int row : rows) ++counts[static_cast<int>(state.table().at(row, factor.column))];
+  const std::vector<int> counts = state.table().columns[factor.column].level_counts(rows);
   const double noise =
-      model.family == Family::linear ? model.deviation * model.deviation : odds_noise;
+      model.family == Family::linear ? model.deviation * model.deviation : row_odds_variance;
   std::vector<LevelEffect> levels;
   for (int level = 0; level < factor.levels; ++level) {
     if (counts[level] < 2) continue;

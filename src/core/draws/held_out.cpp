@@ -19,7 +19,7 @@ constexpr int response_proposals = 6;
 
 using Draws = std::array<float, std::size_t{batches} * batch_draws>;
 constexpr auto number_distance = [](float first, float second) { return std::abs(first - second); };
-constexpr auto level_distance = [](float first, float second) {
+constexpr auto level_mismatch = [](float first, float second) {
   return first == second ? 0.0F : 1.0F;
 };
 
@@ -65,7 +65,7 @@ class Fold {
       for (std::size_t draw = 0; draw < own.size(); ++draw) own[draw] = draws[draw * cells + cell];
       losses.push_back(formula.family == Family::linear
                            ? kernel_score(own, truth[held_[cell]], number_distance)
-                           : kernel_score(own, truth[held_[cell]], level_distance));
+                           : kernel_score(own, truth[held_[cell]], level_mismatch));
     }
     last_ = &conditional;
   }

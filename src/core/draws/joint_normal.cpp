@@ -12,7 +12,7 @@ namespace {
 
 // A row costs the cube of its missing features.
 constexpr std::size_t most_features = 96;
-constexpr double least_ridge = 1e-6;
+constexpr double least_variance_added = 1e-6;
 
 std::vector<Feature> features_of(int column, int scale, const Profile& profile) {
   if (profile.levels.empty()) return {{{column, scale}}};
@@ -74,7 +74,7 @@ double fit_normal(JointNormal& normal, const ScaledChain& state) {
                                      normal.means[first] * normal.means[second];
     }
     covariance.at(first, first) *= 1 + std::pow(crowding, 3) / 4;
-    covariance.at(first, first) += least_ridge;
+    covariance.at(first, first) += least_variance_added;
   }
   DenseMatrix inverse(size, size);
   for (int feature = 0; feature < size; ++feature) inverse.column(feature)[feature] = 1;

@@ -1,5 +1,3 @@
-#include <cmath>
-
 #include "core/base/indices.h"
 #include "core/draws/choose.h"
 

@@ -3,7 +3,7 @@
 
 #include "core/base/indices.h"
 #include "core/forest/fit.h"
-#include "core/regress/cross_products.h"
+#include "core/regress/algebra.h"
 #include "core/regress/linear.h"
 #include "core/stats/point_masses.h"
 #include "core/stats/screen.h"
@@ -33,9 +33,7 @@ std::vector<std::vector<int>> choose_predictors(const Table& data, int count, Ra
     }
     return predictors;
   }
-  std::vector<int> rows = first_numbers(data.rows);
-  random.shuffle(rows);
-  rows.resize(std::min(data.rows, screening_rows));
+  std::vector<int> rows = random.sample(first_numbers(data.rows), screening_rows);
   std::sort(rows.begin(), rows.end());
   const Screen screen(data, rows);
   context.parallel_for(width, [&](int column, int /*worker*/) {

@@ -1,8 +1,6 @@
 #include "core/forest/missforest.h"
 
 #include <algorithm>
-#include <cmath>
-#include <memory>
 #include <numeric>
 #include <utility>
 

@@ -1,7 +1,6 @@
 #include "core/forest/model.h"
 
 #include <algorithm>
-#include <memory>
 
 #include "core/base/fields.h"
 #include "core/base/row_blocks.h"

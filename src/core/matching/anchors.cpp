@@ -41,12 +41,10 @@ Flow read_flow(Record record, int features) {
 }  // namespace
 
 Bytes store_matching(const Flow& flow, const Points& points, int most, Random random) {
-  std::vector<int> rows = first_numbers(points.count());
-  random.shuffle(rows);
-  rows.resize(std::min(most, points.count()));
   std::vector<float> anchors;
-  for (const int row : rows)
+  for (const int row : random.sample(first_numbers(points.count()), most)) {
     anchors.insert(anchors.end(), points.point(row), points.point(row + 1));
+  }
   Archive archive;
   FlowShape shape = flow.shape;
   describe_shape(archive.root(), shape);
@@ -110,10 +108,8 @@ void pull_to_anchors(const StoredMatching& stored, Points& points, const PullOpt
   map_columns(stored.flow, latent_anchors, context);
   const int batch_size = std::min(padded(options.batch_size), latent_anchors.columns);
   const int starts = (latent_anchors.columns - batch_size) / widest_lanes + 1;
-  std::vector<int> rows;
-  for (int row = 0; row < points.count(); ++row) {
-    if (points.gaps(row).size > 0) rows.push_back(row);
-  }
+  const std::vector<int> rows =
+      those_of(first_numbers(points.count()), [&](int row) { return points.gaps(row).size > 0; });
   CellOptimiser cells(points);
   context.expect(static_cast<double>(rows.size()) * options.steps);
   context.parallel_blocks(rows.size(), block_size, [&](int first, int count, int /*worker*/) {

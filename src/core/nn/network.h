@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstddef>
-
 #include "core/base/context.h"
 #include "core/nn/dense.h"
 

@@ -68,7 +68,7 @@ std::vector<double> prior_precisions(const Regression& model, const CategoricalO
   add_group(0, 1, options.decided ? exact_deviation : std::max(intercept_deviation, deviation));
   for (int index = 0; index < model.layout.term_count(); ++index) {
     const Term& term = model.layout.terms[index];
-    const bool exact = std::count(options.exact.begin(), options.exact.end(), term.column) > 0;
+    const bool exact = contains(options.exact, term.column);
     add_group(model.layout.offsets[index], term.width(), exact ? exact_deviation : deviation);
   }
   return precisions;
@@ -117,8 +117,7 @@ void fit_categorical(const Table& table, int column, std::vector<int> rows,
   const Column& response = table.columns[column];
   const int most_rows = most_probabilities / padded(response.levels);
   if (model.family == Family::multinomial && static_cast<int>(rows.size()) > most_rows) {
-    random.sample_to_front(rows, most_rows);
-    rows.resize(most_rows);
+    rows = random.sample(std::move(rows), most_rows);
   }
   const auto count = static_cast<int>(rows.size());
   std::vector<double> weights =

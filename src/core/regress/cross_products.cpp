@@ -1,6 +1,6 @@
-#include "core/regress/cross_products.h"
-
 #include <algorithm>
+
+#include "core/regress/algebra.h"
 
 namespace infill {
 namespace {

@@ -3,20 +3,8 @@
 #include <cmath>
 #include <utility>
 
-#include "core/regress/newton.h"
-
 namespace infill {
 namespace {
-
-std::vector<int> levels_held(const Column& column, const std::vector<int>& rows) {
-  std::vector<bool> held(column.levels);
-  for (const int row : rows) held[static_cast<int>(column.values[row])] = true;
-  std::vector<int> levels;
-  for (int level = 0; level < column.levels; ++level) {
-    if (held[level]) levels.push_back(level);
-  }
-  return levels;
-}
 
 void set_labels(const Column& column, const std::vector<int>& rows, const Regression& model,
                 Likelihood& likelihood) {
@@ -51,7 +39,7 @@ void start_cold(const std::vector<double>& class_weights, Regression& model) {
 
 Likelihood start_likelihood(Design design, const Column& response, const std::vector<int>& rows,
                             std::vector<double> weights, Regression& model) {
-  const std::vector<int> last_classes = std::exchange(model.classes, levels_held(response, rows));
+  const std::vector<int> last_classes = std::exchange(model.classes, response.levels_in(rows));
   Likelihood likelihood{std::move(design), {}, std::move(weights), {}, {}, {}, {}};
   set_labels(response, rows, model, likelihood);
   if (model.classes != last_classes) start_cold(likelihood.class_weights, model);

@@ -3,7 +3,7 @@
 #include <cstddef>
 
 #include "core/base/indices.h"
-#include "core/regress/newton.h"
+#include "core/regress/likelihood.h"
 
 // The Hessian has (features * classes)^2 cells, too many to form. So each Newton step is solved by
 // conjugate gradients, preconditioned by each class's own block of it. Every array holds the
@@ -150,7 +150,7 @@ class MultinomialProblem {
   }
 
   float dot(const Matrix& left, const Matrix& right) const {
-    return INFILL_DISPATCH(inner_product)(left.data(), right.data(), size_);
+    return INFILL_DISPATCH(dot_product)(left.data(), right.data(), size_);
   }
 
   void add_weighted(float keep, Matrix& target, float weight, const Matrix& source) const {

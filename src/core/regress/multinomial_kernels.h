@@ -172,6 +172,6 @@ inline void add_weighted(float keep, float* target, float weight, const float* s
   }
 }
 
-inline float inner_product(const float* left, const float* right, int count) {
+inline float dot_product(const float* left, const float* right, int count) {
   return sum(dot<Sums::are_long>({left, lanes}, {right, lanes}, count / lanes));
 }

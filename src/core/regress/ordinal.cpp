@@ -2,7 +2,7 @@
 
 #include "core/base/indices.h"
 #include "core/regress/algebra.h"
-#include "core/regress/newton.h"
+#include "core/regress/likelihood.h"
 
 namespace infill {
 namespace {

@@ -1,4 +1,4 @@
-// Compiles one file of kernels once for each instruction set. Use it once in a source file:
+// Compiles one file of kernels once for each instruction set. Use it like this:
 //
 //   #include ...  // every header that the kernels need; the kernel file includes nothing
 //   #define INFILL_KERNELS "core/simd/example_kernels.h"
@@ -38,7 +38,9 @@ namespace {
 
 #define INFILL_VECTOR_BYTES 16
 namespace baseline {
+#ifndef INFILL_HAS_VECTORS
 #include "core/simd/vector.h"
+#endif
 #include INFILL_KERNELS
 }  // namespace baseline
 #undef INFILL_VECTOR_BYTES
@@ -47,7 +49,9 @@ namespace baseline {
 #define INFILL_VECTOR_BYTES 32
 INFILL_BEGIN_TARGET("avx2,fma,bmi,bmi2,popcnt")
 namespace avx2 {
+#ifndef INFILL_HAS_VECTORS
 #include "core/simd/vector.h"
+#endif
 #include INFILL_KERNELS
 }  // namespace avx2
 INFILL_END_TARGET
@@ -56,7 +60,9 @@ INFILL_END_TARGET
 #define INFILL_VECTOR_BYTES 64
 INFILL_BEGIN_TARGET("avx2,fma,bmi,bmi2,popcnt,avx512f,avx512dq,avx512bw,avx512vl")
 namespace avx512 {
+#ifndef INFILL_HAS_VECTORS
 #include "core/simd/vector.h"
+#endif
 #include INFILL_KERNELS
 }  // namespace avx512
 INFILL_END_TARGET
@@ -65,3 +71,7 @@ INFILL_END_TARGET
 
 }  // namespace
 }  // namespace infill
+
+// A folder compiles as one unit, in which another file of kernels may follow.
+#define INFILL_HAS_VECTORS
+#undef INFILL_KERNELS

@@ -1,6 +1,5 @@
 #include "core/stats/chain.h"
 
-#include <algorithm>
 #include <limits>
 #include <stdexcept>
 #include <utility>
@@ -99,9 +98,7 @@ double typical_value(const Column& column, const std::vector<int>& rows) {
     for (const int row : rows) total += column.values[row];
     return total / static_cast<double>(rows.size());
   }
-  std::vector<int> counts(column.levels);
-  for (const int row : rows) ++counts[static_cast<int>(column.values[row])];
-  return place_of_largest(counts.data(), column.levels);
+  return place_of_largest(column.level_counts(rows).data(), column.levels);
 }
 
 }  // namespace infill

@@ -1,7 +1,6 @@
 #include "core/stats/collinear.h"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "core/stats/recoding.h"
@@ -16,17 +15,12 @@ constexpr int first_look = 16;
 
 // The sum of squares of a term about its mean, over its observed rows.
 double total_squares(const Table& table, const std::vector<int>& rows, const Term& term) {
-  double count = 0;
-  double sum = 0;
-  double squares = 0;
+  PairSums sums;
   for (const int row : rows) {
     const double value = (table.at(row, term.column) - term.centre) * term.factor;
-    if (is_missing(value)) continue;
-    ++count;
-    sum += value;
-    squares += value * value;
+    if (!is_missing(value)) sums.add(value, value);
   }
-  return squares - sum * sum / std::max(count, 1.0);
+  return sums.second_scatter();
 }
 
 // `second_squares` is total_squares() of the second term.

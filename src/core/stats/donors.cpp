@@ -7,8 +7,6 @@
 #include <cstring>
 #include <utility>
 
-#include "core/base/indices.h"
-
 namespace infill {
 namespace {
 

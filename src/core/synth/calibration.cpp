@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "core/nn/operations.h"
-#include "core/synth/sampler.h"
+#include "core/synth/synthesizer.h"
 
 namespace infill {
 namespace {

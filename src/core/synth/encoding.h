@@ -6,12 +6,28 @@
 #include "core/base/matrix.h"
 #include "core/base/random.h"
 #include "core/base/table.h"
-#include "core/synth/modes.h"
 
 // How the GANs see a complete table. Each cell makes a choice, written one-hot: either a point (a
 // level, or a number that many rows share) or a mode. A mode comes with a value that places the
 // number within it. The features of all columns, in order, are a network's features.
 namespace infill {
+
+// The modes of one numeric column are a mixture of Gaussians in one dimension.
+struct Mode {
+  double mean = 0;
+  double deviation = 1;
+  // The log of the mode's responsibility for a value at its mean, up to a shared constant.
+  double log_height = 0;
+};
+
+// CTGAN's: variational, with a stick-breaking prior, and without the modes of little weight.
+std::vector<Mode> fit_variational_modes(const std::vector<double>& sorted, Random& random);
+// TGAN's: five modes of maximum likelihood.
+std::vector<Mode> fit_plain_modes(const std::vector<double>& sorted, Random& random);
+
+// Sets a share for each mode, and returns the log of their total before they were normalised.
+double responsibilities(const std::vector<Mode>& modes, double value,
+                        std::vector<double>& posteriors);
 
 enum class NumberCoding {
   scores,             // one mode, whose value is the number's normal score

@@ -1,7 +1,7 @@
-#include "core/synth/modes.h"
-
 #include <algorithm>
 #include <cmath>
+
+#include "core/synth/encoding.h"
 
 namespace infill {
 namespace {

@@ -11,13 +11,6 @@
 namespace infill {
 namespace {
 
-std::vector<int> sample_of(int count, int most, Random& random) {
-  std::vector<int> chosen = first_numbers(count);
-  random.sample_to_front(chosen, std::min(count, most));
-  chosen.resize(std::min(count, most));
-  return chosen;
-}
-
 // The mean of the middle half: steadier than the median, and as blind to outliers.
 double typical(std::vector<float> distances) {
   std::sort(distances.begin(), distances.end());
@@ -94,8 +87,8 @@ Neighbours find_neighbours(const Cloud& queries, const Cloud& references, std::v
 
 Judge::Judge(const Table& real, Random random, Context& context)
     : context_(context),
-      columns_(sample_of(real.width(), 64, random)),
-      real_(make_cloud(real, sample_of(real.rows, rows, random), columns_)),
+      columns_(random.sample(first_numbers(real.width()), 64)),
+      real_(make_cloud(real, random.sample(first_numbers(real.rows), rows), columns_)),
       // About a quarter of the squared distance between two rows.
       bandwidth_(static_cast<float>(columns_.size()) / 4) {
   const int count = real_.cells.columns;

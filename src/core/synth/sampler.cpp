@@ -1,10 +1,9 @@
-#include "core/synth/sampler.h"
-
 #include <algorithm>
 
 #include "core/base/bytes.h"
 #include "core/nn/operations.h"
 #include "core/synth/ctgan.h"
+#include "core/synth/synthesizer.h"
 #include "core/synth/tgan.h"
 
 namespace infill {

@@ -6,7 +6,6 @@
 
 #include "core/base/fields.h"
 #include "core/base/indices.h"
-#include "core/synth/sampler.h"
 
 namespace infill {
 namespace {

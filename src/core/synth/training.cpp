@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/synth/gan.h"
-#include "core/synth/sampler.h"
+#include "core/synth/synthesizer.h"
 
 namespace infill {
 namespace {

@@ -1,7 +1,6 @@
 #include "core/transport/batch_loss.h"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 
 #include "core/simd/multiply.h"

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <vector>
 
 #include "core/base/context.h"
 #include "core/base/matrix.h"

@@ -18,10 +18,7 @@ std::vector<double> distinct_values(const Column& column, int rows) {
   std::vector<double> values;
   std::copy_if(column.values, column.values + rows, std::back_inserter(values),
                [](double value) { return !is_missing(value); });
-  if (values.size() > max_sorted) {
-    Random(0).sample_to_front(values, max_sorted);
-    values.resize(max_sorted);
-  }
+  if (values.size() > max_sorted) values = Random(0).sample(std::move(values), max_sorted);
   std::sort(values.begin(), values.end());
   values.erase(std::unique(values.begin(), values.end()), values.end());
   return values;

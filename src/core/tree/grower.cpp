@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <cstring>
 #include <numeric>
+#include <utility>
+
+#define INFILL_KERNELS "core/tree/split_kernels.h"
+#include "core/simd/for_each_target.h"
 
 namespace infill {
 namespace {
@@ -82,6 +86,7 @@ Grower::Grower(const std::vector<Predictor>& predictors, const Target& target,
       min_leaf_(static_cast<float>(options.min_leaf * 0.9999)),
       min_split_(std::max(2 * min_leaf_, static_cast<float>(options.min_split))),
       min_gain_(static_cast<float>(options.cp * std::max(target.impurity, 0.0))),
+      search_(INFILL_DISPATCH(find_split)),
       ranges_(63),
       runs_(target.classes),
       candidates_(predictors.size()) {

@@ -52,7 +52,7 @@ class Grower {
   float min_leaf_;
   float min_split_;
   float min_gain_;
-  SplitSearch search_ = split_search();
+  SplitSearch search_;
   std::array<std::vector<Sample>, 2> buffers_;
   std::vector<Range> ranges_;  // by node, with room to spare
   int node_count_ = 0;

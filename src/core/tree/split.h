@@ -42,6 +42,5 @@ struct SplitScratch {
 
 // The best cut of any candidate, by the kernel that suits this processor.
 using SplitSearch = Split (*)(const SplitProblem&, SplitScratch&);
-SplitSearch split_search();
 
 }  // namespace infill

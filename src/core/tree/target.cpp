@@ -1,7 +1,6 @@
 #include "core/tree/target.h"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 #include <numeric>
 #include <stdexcept>
