@@ -25,10 +25,6 @@ core_replay_chained <- function(model, table, settings, run) {
     .Call(`_infill_core_replay_chained`, model, table, settings, run)
 }
 
-core_solve_ridge <- function(x, right, run) {
-    .Call(`_infill_core_solve_ridge`, x, right, run)
-}
-
 core_specify_draws <- function(whole, pilot, run) {
     .Call(`_infill_core_specify_draws`, whole, pilot, run)
 }
@@ -119,6 +115,10 @@ core_point_masses <- function(values, least_share) {
 
 core_find_recodings <- function(table, least_surprise, run) {
     .Call(`_infill_core_find_recodings`, table, least_surprise, run)
+}
+
+core_solve_ridge <- function(x, right, run) {
+    .Call(`_infill_core_solve_ridge`, x, right, run)
 }
 
 core_transport <- function(cost, settings, run) {

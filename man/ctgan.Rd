@@ -92,12 +92,8 @@ A synthesizer of class \code{infill_synthesizer}: a plain list that survives \co
 network. \code{\link[=synthesize]{synthesize()}} then draws new rows from it.
 }
 \details{
-\itemize{
-\item \code{ctgan()} is the conditional GAN of Xu et al. (2019): a residual generator that is told one
-column's level, against a critic of packed rows with a gradient penalty.
-\item \code{tgan()} is the GAN of Xu and Veeramachaneni (2018): an LSTM with attention writes a row one
-column at a time, against a discriminator that also sees how varied a batch is.
-}
+They are the conditional GAN of Xu et al. (2019) and the recurrent GAN of Xu and Veeramachaneni
+(2018). \code{vignette("algorithms")} describes both, and how each preset trains.
 
 Gaps in \code{data} are first filled with random draws, as by \code{infill(method = "forest", draws = TRUE)} but moved to the nearest observed value, so a table needs no complete row. Rows marked in
 a \code{.synthetic} column are not learned from.
@@ -107,18 +103,12 @@ that copies its rows, comes with a warning.
 }
 \section{Presets}{
 
-\code{"fast"} sizes the networks and the number of steps to the table, and works on normal scores of
-the numbers. It checks a moving average of the generator as it trains, stops when its quality
-no longer improves, and keeps the best. Quality is the distance between the synthetic and the
-real distribution, with a penalty if synthetic rows lie closer to real rows than those do to each
-other. The shares of levels and the quantiles of numbers are then calibrated to the data's.
+\code{"fast"} sizes the networks and the number of steps to the table. It stops when the quality of
+the rows no longer improves, and calibrates their levels and quantiles to the data's.
 Unless \code{epochs} is given, a long table is learned from a sample of at most 100,000 rows.
 
 \code{"paper"} has the published networks, optimisers and mixture encodings, and trains for a fixed
 number of steps: 300 epochs and at least 3,000 steps for CTGAN, and 50,000 steps for TGAN.
-
-Under both, a value that a tenth of a column's rows share, such as a zero amount, is kept as a
-category of its own.
 }
 
 \section{Privacy}{

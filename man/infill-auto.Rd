@@ -5,18 +5,19 @@
 \title{Method \code{auto}: the default}
 \description{
 \code{infill(data)} chooses for itself. For best guesses it hides a tenth of the observed cells, lets
-\link[=infill-mixture]{mixtures} and \link[=infill-forest]{forests} fill them, and blends the two in each
+\link[=infill-mixture]{mixtures} and \link[=infill-forest]{forests} fill them, and stacks the two in each
 column by the weights that did best. A method that earns too little weight is dropped. On a small
 table the weights stay near their usual values, since a few cells cannot tell methods apart.
 \link[=summary.infill]{summary()} shows the weights.
 }
 \details{
 Real tables often repeat records. Where the hidden cells show that it helps, a row that agrees
-with another in every cell that both have takes that row's values.
+with another in every cell that both have takes that row's categories, and its numbers move
+towards that row's.
 }
 \section{Draws}{
 
-A blend would have too little spread, so draws come from chained equations, with one chain for
+A stack would have too little spread, so draws come from chained equations, with one chain for
 each imputation. Methods \link[=infill-mixture]{mixture} and \code{\link[=tdm]{tdm()}} draw from the same sampler. Each
 column's model is chosen once, on a pilot chain, and \link[=summary.infill]{summary()} names it.
 \itemize{
@@ -32,7 +33,7 @@ observed row with a similar prediction, in the same leaf of a tree, or close in 
 cells. A point mass, such as the zeros of an amount, is taken from the donor as it is, and so
 may be a code or a category. Held-out cells choose among these by a proper score.
 \item \strong{Uncertainty.} Each sweep draws the coefficients afresh, from their posterior or by a
-Bayesian bootstrap. The pilot sets the number of sweeps by how fast its chain mixes.
+Bayesian bootstrap. The pilot sets the number of sweeps by the share of filled cells.
 }
 
 Draws keep each column's support (see \code{\link[=infill]{infill()}}), and a factor that is nested in another stays

@@ -8,11 +8,8 @@
 them at random, and fills each gap with the mean of their guesses. It gives best guesses only.
 }
 \details{
-It is the autoencoder of Lall and Robinson (2022), with three changes. The network is told which
-cells are missing, so a gap does not look like a value. Corruption hides whole cells, and only
-those count in the loss, so copying the input earns nothing. And in place of a fixed weight decay
-and number of epochs, each network stops when its error on a tenth of the cells, which it never
-sees, no longer falls. It keeps one best state for numbers and one for categories.
+It is the autoencoder of Lall and Robinson (2022), with the changes that
+\code{vignette("algorithms")} lists.
 }
 \section{Settings}{
 

@@ -9,7 +9,7 @@ fitted to the incomplete table by EM. Their sizes, their shrinkage and whether s
 transformed are chosen on held-out cells.
 }
 \details{
-A table of more than 64 columns is modelled in panels of related columns, and one of more than
+A table of more than 64 columns is modelled in groups of related columns, and one of more than
 50,000 rows is learned from a sample. A column with under a fifth as many observed cells as the
 best observed one starts from a ridge regression on the others, since EM would barely move it.
 

@@ -49,8 +49,9 @@ fills.
 A name that differs from the fit's only in case, spaces or punctuation is an error, and such a
 category gets a warning: both are signs that two files were read in different ways.
 
-For draws of \code{"auto"}, \code{"mixture"} or \code{"tdm"} that were saved in format 1, each call fits the
-model of imputation \code{i} again from the stored table, and says so.
+The model of a fit that was saved in format 1 is converted in each call, which takes time in
+proportion to its size. For draws of \code{"auto"}, \code{"mixture"} or \code{"tdm"} in that format, each call
+fits the model of imputation \code{i} again from the stored table, and says so.
 }
 \examples{
 fit <- infill(airquality[1:120, ], seed = 1)

@@ -96,15 +96,10 @@ flow on them, runs a short matching and averages its iterates. A trial on held-o
 how much of the matching's move each column keeps. The \code{"paper"} preset follows the authors'
 code: it starts from the column means and returns the last of 10,000 iterates.
 
-In the fast preset, a category that another column determines starts at its looked-up value.
-A missing category is a point on the simplex while it is matched, and is filled with its largest
-share. New rows are pulled, each on its own, towards stored training rows through the flow. A
-table of more than 25,000 rows is matched on a sample, and filled as new rows are.
-
-With \code{draws = TRUE}, under either preset, each imputation starts from a draw of the sampler that
-\link[=infill-auto]{method auto} describes. A number keeps a tenth of a short matching's move, and
-less near a limit of its column. Categories and repeated values stay as drawn. A full matching
-would pull the draws together and make intervals too narrow.
+With \code{draws = TRUE}, under either preset, each imputation is a draw of the sampler that
+\link[=infill-auto]{method auto} describes, moved a little by a short matching.
+\code{vignette("algorithms")} has the details, and says how categories, new rows and tables of more
+than 25,000 rows are filled.
 }
 \examples{
 fit <- tdm(airquality, seed = 1)

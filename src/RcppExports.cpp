@@ -81,18 +81,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_solve_ridge
-std::vector<double> core_solve_ridge(const Rcpp::NumericMatrix& x, std::vector<double> right, Run& run);
-RcppExport SEXP _infill_core_solve_ridge(SEXP xSEXP, SEXP rightSEXP, SEXP runSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
-    Rcpp::traits::input_parameter< std::vector<double> >::type right(rightSEXP);
-    Rcpp::traits::input_parameter< Run& >::type run(runSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_solve_ridge(x, right, run));
-    return rcpp_result_gen;
-END_RCPP
-}
 // core_specify_draws
 Rcpp::List core_specify_draws(const Table& whole, const Rcpp::List& pilot, Run& run);
 RcppExport SEXP _infill_core_specify_draws(SEXP wholeSEXP, SEXP pilotSEXP, SEXP runSEXP) {
@@ -106,13 +94,13 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_draw_imputations
-Rcpp::List core_draw_imputations(SEXP specification, const Table& table, const std::vector<double>& seeds, Run& run);
+Rcpp::List core_draw_imputations(SEXP specification, const Table& table, const Rcpp::NumericVector& seeds, Run& run);
 RcppExport SEXP _infill_core_draw_imputations(SEXP specificationSEXP, SEXP tableSEXP, SEXP seedsSEXP, SEXP runSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type specification(specificationSEXP);
     Rcpp::traits::input_parameter< const Table& >::type table(tableSEXP);
-    Rcpp::traits::input_parameter< const std::vector<double>& >::type seeds(seedsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type seeds(seedsSEXP);
     Rcpp::traits::input_parameter< Run& >::type run(runSEXP);
     rcpp_result_gen = Rcpp::wrap(core_draw_imputations(specification, table, seeds, run));
     return rcpp_result_gen;
@@ -369,6 +357,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_solve_ridge
+std::vector<double> core_solve_ridge(const Rcpp::NumericMatrix& x, std::vector<double> right, Run& run);
+RcppExport SEXP _infill_core_solve_ridge(SEXP xSEXP, SEXP rightSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< std::vector<double> >::type right(rightSEXP);
+    Rcpp::traits::input_parameter< Run& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_solve_ridge(x, right, run));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_transport
 SEXP core_transport(const Rcpp::NumericMatrix& cost, const Rcpp::List& settings, Run& run);
 RcppExport SEXP _infill_core_transport(SEXP costSEXP, SEXP settingsSEXP, SEXP runSEXP) {
@@ -442,7 +442,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_infill_core_sample_equations", (DL_FUNC) &_infill_core_sample_equations, 3},
     {"_infill_core_fit_chained", (DL_FUNC) &_infill_core_fit_chained, 3},
     {"_infill_core_replay_chained", (DL_FUNC) &_infill_core_replay_chained, 4},
-    {"_infill_core_solve_ridge", (DL_FUNC) &_infill_core_solve_ridge, 3},
     {"_infill_core_specify_draws", (DL_FUNC) &_infill_core_specify_draws, 3},
     {"_infill_core_draw_imputations", (DL_FUNC) &_infill_core_draw_imputations, 4},
     {"_infill_core_draw_new_rows", (DL_FUNC) &_infill_core_draw_new_rows, 4},
@@ -466,6 +465,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_infill_core_correlations", (DL_FUNC) &_infill_core_correlations, 2},
     {"_infill_core_point_masses", (DL_FUNC) &_infill_core_point_masses, 2},
     {"_infill_core_find_recodings", (DL_FUNC) &_infill_core_find_recodings, 3},
+    {"_infill_core_solve_ridge", (DL_FUNC) &_infill_core_solve_ridge, 3},
     {"_infill_core_transport", (DL_FUNC) &_infill_core_transport, 3},
     {"_infill_core_distances", (DL_FUNC) &_infill_core_distances, 4},
     {"_infill_core_match", (DL_FUNC) &_infill_core_match, 5},

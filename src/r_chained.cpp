@@ -45,12 +45,8 @@ Equation as_equation(const Rcpp::List& list) {
 }
 
 std::vector<Equation> as_equations(const Rcpp::List& settings) {
-  const auto lists = field<Rcpp::List>(settings, "equations");
   std::vector<Equation> equations;
-  equations.reserve(lists.size());
-  for (R_xlen_t index = 0; index < lists.size(); ++index) {
-    equations.push_back(as_equation(VECTOR_ELT(lists, index)));
-  }
+  for (SEXP list : field<Rcpp::List>(settings, "equations")) equations.push_back(as_equation(list));
   return equations;
 }
 
@@ -100,12 +96,11 @@ Rcpp::List core_sample_equations(const Table& table, const Rcpp::List& settings,
   const auto host = field<Rcpp::Function>(settings, "host");
   const auto swept = field<Rcpp::Function>(settings, "swept");
   int sweep = 1;
-  EquationSampler sampler(table, chain_rows, system.equations,
-                          as_streams(field<std::vector<double>>(settings, "seeds")), sweeps, run,
-                          [&](int task, int index, Chain& chain) {
-                            set_fills(chain,
-                                      host(task, index + 1, sweep, wrap_fills(chain.fills())));
-                          });
+  const auto visit_on_host = [&](int task, int index, Chain& chain) {
+    set_fills(chain, host(task, index + 1, sweep, wrap_fills(chain.fills())));
+  };
+  EquationSampler sampler(table, chain_rows, system.equations, as_streams(settings["seeds"]),
+                          sweeps, run, visit_on_host);
   const std::vector<int> started = from_one(settings["started"]);
   for (Chain& chain : sampler.chains()) {
     for (const int column : started) chain.start_from_donors(column);
@@ -128,8 +123,8 @@ Rcpp::List core_sample_equations(const Table& table, const Rcpp::List& settings,
 Rcpp::List core_fit_chained(const Table& table, const Rcpp::List& settings, Run& run) {
   const ChainedOptions options{field<int>(settings, "sweeps"), run.draws(),
                                as_system_options(settings)};
-  ChainedFit fit = fit_chained(table, as_equations(settings), options,
-                               as_streams(field<std::vector<double>>(settings, "seeds")), run);
+  ChainedFit fit =
+      fit_chained(table, as_equations(settings), options, as_streams(settings["seeds"]), run);
   return Rcpp::List::create(Rcpp::Named("models") = wrap_blocks(fit.models),
                             Rcpp::Named("fills") = wrap_each(fit.draws),
                             Rcpp::Named("means") = fit.trace.means);
@@ -142,10 +137,4 @@ Rcpp::List core_replay_chained(SEXP model, const Table& table, const Rcpp::List&
   const int sweeps = stored_count(settings, "sweeps", 1, most_sweeps);
   return wrap_fills(replay_chained(as_bytes(model), table, sweeps, run.draws(), run.probabilities(),
                                    run.random(), run));
-}
-
-// [[Rcpp::export(rng = false)]]
-std::vector<double> core_solve_ridge(const Rcpp::NumericMatrix& x, std::vector<double> right,
-                                     Run& run) {
-  return solve_ridge(x.begin(), x.nrow(), x.ncol(), std::move(right), run);
 }

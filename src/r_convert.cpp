@@ -101,7 +101,7 @@ Random as_random(double seed) {
   return Random(static_cast<std::uint64_t>(static_cast<std::int64_t>(seed)));
 }
 
-std::vector<Random> as_streams(const std::vector<double>& seeds) {
+std::vector<Random> as_streams(const Rcpp::NumericVector& seeds) {
   std::vector<Random> streams;
   streams.reserve(seeds.size());
   for (const double seed : seeds) streams.push_back(as_random(seed));

@@ -39,7 +39,7 @@ class Run : public Context {
 };
 
 Random as_random(double seed);
-std::vector<Random> as_streams(const std::vector<double>& seeds);
+std::vector<Random> as_streams(const Rcpp::NumericVector& seeds);
 
 Rcpp::List wrap_fills(const Fills& fills);
 Rcpp::List wrap_each(const std::vector<Fills>& each);

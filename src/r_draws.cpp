@@ -78,7 +78,7 @@ Rcpp::List core_specify_draws(const Table& whole, const Rcpp::List& pilot, Run& 
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List core_draw_imputations(SEXP specification, const Table& table,
-                                 const std::vector<double>& seeds, Run& run) {
+                                 const Rcpp::NumericVector& seeds, Run& run) {
   std::vector<Imputation> imputations = draw_imputations(
       read_specification(as_bytes(specification), table), table, as_streams(seeds), run);
   Rcpp::List results(static_cast<R_xlen_t>(imputations.size()));

@@ -20,13 +20,12 @@ ForestOptions as_forest_options(const Rcpp::List& settings) {
   options.replace = field<bool>(settings, "replace");
   options.strata = field<std::vector<int>>(settings, "strata");
   options.draws = field<std::vector<int>>(settings, "draws");
-  options.out_of_bag = field<bool>(settings, "out_of_bag");
+  options.out_of_bag = true;
   return options;
 }
 
 CaseWeights as_weights(const Rcpp::List& settings) {
-  return {field<std::vector<double>>(settings, "row_weights"),
-          field<std::vector<double>>(settings, "class_weights")};
+  return {{}, field<std::vector<double>>(settings, "class_weights")};
 }
 
 MissForestOptions as_missforest_options(const Rcpp::List& settings) {

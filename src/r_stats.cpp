@@ -1,5 +1,9 @@
+#include <algorithm>
+#include <cmath>
+#include <utility>
 #include <vector>
 
+#include "core/regress/linear.h"
 #include "core/stats/duplicates.h"
 #include "core/stats/point_masses.h"
 #include "core/stats/principal_components.h"
@@ -81,4 +85,10 @@ Rcpp::List core_find_recodings(const Table& table, double least_surprise, Run& r
         Rcpp::Named("codes") = link.codes, Rcpp::Named("labels") = link.labels));
   }
   return links;
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<double> core_solve_ridge(const Rcpp::NumericMatrix& x, std::vector<double> right,
+                                     Run& run) {
+  return solve_ridge(x.begin(), x.nrow(), x.ncol(), std::move(right), run);
 }

@@ -90,12 +90,12 @@ Fills by_regressions(const Table& table, Context& context) {
 
 Fills by_sampler(const Table& table, Context& context) {
   const Specification specification =
-      specify_draws(table, table, std::vector<Support>(3), {}, Random(1), context);
-  return draw_imputations(specification, table, {}, {Random(2)}, context)[0].fills;
+      specify_draws(table, table, std::vector<Support>(3), Random(1), context);
+  return draw_imputations(specification, table, {Random(2)}, context)[0].fills;
 }
 
 Fills by_autoencoder(const Table& table, Context& context) {
-  const AutoencoderOptions options{{16}, 2, 500, 32, 0.01F, 0, 0.3, {}};
+  const AutoencoderOptions options{{16}, 2, 500, 32, 0.01F, 0, 0.3};
   const Bytes model = fit_autoencoder(table, options, Random(1), context).model;
   return autoencoder_fills(view_of(model), table, false, context);
 }

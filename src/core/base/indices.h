@@ -5,6 +5,7 @@
 #include <numeric>
 #include <vector>
 
+// Small operations on vectors, most of them on vectors of rows or columns.
 namespace infill {
 
 // 0 to count - 1, as for all rows or all columns.
@@ -55,6 +56,13 @@ std::vector<Item> evenly_spaced(const std::vector<Item>& items, std::size_t coun
     kept[index] = items[(2 * index + 1) * items.size() / (2 * kept.size())];
   }
   return kept;
+}
+
+// The upper one, if there are two.
+inline double median_of(std::vector<double> values) {
+  const auto middle = values.begin() + static_cast<std::ptrdiff_t>(values.size() / 2);
+  std::nth_element(values.begin(), middle, values.end());
+  return *middle;
 }
 
 // The first, among ties.

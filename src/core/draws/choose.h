@@ -4,8 +4,8 @@
 
 #include "core/draws/conditional.h"
 
-// The choices that the pilot makes for each column, in the order in which it makes them.
-// specification.cpp runs the pilot, and each choice has a source file of its own.
+// The choices that the pilot makes for each column. specification.cpp runs the pilot, and each
+// choice has a source file of its own.
 namespace infill {
 
 // For each column, as many of the others as its observed cells can carry, the strongest first.

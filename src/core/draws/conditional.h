@@ -77,7 +77,7 @@ struct ColumnModel {
 void redraw_cells(const Conditional& conditional, const ColumnModel& parameters, ScaledChain& state,
                   Random& random);
 
-// Draws its parameters, and keeps as many donors as are worth storing.
+// Draws a column's parameters, and keeps as many donors as are worth storing.
 void fit_column(const Conditional& conditional, ColumnModel& parameters, const ScaledChain& state,
                 Random& random);
 

@@ -24,14 +24,8 @@ struct LevelEffect {
   double variance;  // of its estimate
 };
 
-double median_of(std::vector<double> values) {
-  const auto middle = values.begin() + static_cast<std::ptrdiff_t>(values.size() / 2);
-  std::nth_element(values.begin(), middle, values.end());
-  return *middle;
-}
-
 template <typename Figure>
-double median_of(const std::vector<LevelEffect>& levels, const Figure& figure) {
+double median_over(const std::vector<LevelEffect>& levels, const Figure& figure) {
   std::vector<double> values(levels.size());
   std::transform(levels.begin(), levels.end(), values.begin(), figure);
   return median_of(std::move(values));
@@ -39,10 +33,10 @@ double median_of(const std::vector<LevelEffect>& levels, const Figure& figure) {
 
 // Those that lie further from the median than their noise and the spread of the others explain.
 std::vector<int> outlying_levels(std::vector<LevelEffect> levels) {
-  const double centre = median_of(levels, [](const LevelEffect& own) { return own.effect; });
+  const double centre = median_over(levels, [](const LevelEffect& own) { return own.effect; });
   const auto square = [&](const LevelEffect& own) { return std::pow(own.effect - centre, 2); };
   const double spread =
-      std::max(0.0, median_of(levels, [&](const LevelEffect& own) {
+      std::max(0.0, median_over(levels, [&](const LevelEffect& own) {
                  return square(own) / median_chi_square - noise_slack * own.variance;
                }));
   const auto statistic = [&](const LevelEffect& own) {

@@ -121,10 +121,9 @@ std::vector<std::vector<int>> deal_rows(int count, int parts, Random& random) {
 // features. Training that ends far above that has made things worse than no matching at all.
 bool ended_badly(const std::vector<double>& losses, int features, Cost cost) {
   if (losses.empty()) return false;
-  std::vector<double> last(losses.end() - (losses.size() + 9) / 10, losses.end());
-  std::nth_element(last.begin(), last.begin() + last.size() / 2, last.end());
+  const double last = median_of({losses.end() - (losses.size() + 9) / 10, losses.end()});
   const double limit = 100.0 * 2 * features;
-  return last[last.size() / 2] > (cost == Cost::squared ? limit : std::sqrt(limit));
+  return last > (cost == Cost::squared ? limit : std::sqrt(limit));
 }
 
 }  // namespace

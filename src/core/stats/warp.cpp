@@ -60,8 +60,7 @@ Warp choose_curve(const std::vector<double>& quantiles, double least_gain) {
     if (value != median) distances.push_back(std::abs(value - median));
   }
   if (distances.size() < 3) return {};
-  std::sort(distances.begin(), distances.end());
-  const double typical = distances[distances.size() / 2];
+  const double typical = median_of(distances);
 
   Warp best;
   Warp straight{median, 1e4 * typical};

@@ -13,8 +13,8 @@ std::vector<std::vector<int>> rows_by_condition(const EncodedTable& data,
   for (int first = 0; first < sampler.size(); ++first) {
     const auto [column, choice] = sampler.conditions[first];
     for (int row = 0; choice == 0 && row < data.table.rows; ++row) {
-      rows[first + data.encoding.columns[column].point_of(data.table.at(row, column))].push_back(
-          row);
+      const int level = data.encoding.columns[column].point_of(data.table.at(row, column));
+      rows[first + level].push_back(row);
     }
   }
   return rows;
@@ -23,17 +23,12 @@ std::vector<std::vector<int>> rows_by_condition(const EncodedTable& data,
 class Ctgan : public Gan {
  public:
   Ctgan(const EncodedTable& data, const GanOptions& options, Random& random, Context& context)
-      : data_(data),
-        temperature_(options.temperature),
+      : Gan(data, options),
         sampler_(data.encoding, options.log_frequency),
         rows_(rows_by_condition(data, sampler_)),
         generator_(data.encoding, options.generator, options.batch_size, random, context),
         critic_(data.encoding.features, sampler_.size(), options, random, context),
-        conditions_(options.batch_size),
-        chosen_(options.batch_size),
-        real_(data.encoding.features, options.batch_size),
-        fake_(real_),
-        gradient_(real_) {
+        conditions_(options.batch_size) {
     generator_.network.allocate_gradients();
   }
 
@@ -86,17 +81,11 @@ class Ctgan : public Gan {
     return total * weight;
   }
 
-  const EncodedTable& data_;
-  float temperature_;
   ConditionSampler sampler_;
   std::vector<std::vector<int>> rows_;
   CtganGenerator generator_;
   CtganCritic critic_;
   std::vector<int> conditions_;
-  std::vector<int> chosen_;
-  Matrix real_;
-  Matrix fake_;
-  Matrix gradient_;
 };
 
 }  // namespace

@@ -63,6 +63,22 @@ class Gan {
   virtual double generator_pass(Random& random) = 0;
   virtual Network& critic_network() = 0;
   virtual Network& generator_network() = 0;
+
+ protected:
+  Gan(const EncodedTable& data, const GanOptions& options)
+      : data_(data),
+        temperature_(options.temperature),
+        chosen_(options.batch_size),
+        real_(data.encoding.features, options.batch_size),
+        fake_(real_),
+        gradient_(real_) {}
+
+  const EncodedTable& data_;
+  float temperature_;
+  std::vector<int> chosen_;  // the rows of the real batch
+  Matrix real_;
+  Matrix fake_;
+  Matrix gradient_;  // of the generator's loss, by the fake batch
 };
 
 // The table and the context must outlive the result.

@@ -12,17 +12,12 @@ namespace {
 class Tgan : public Gan {
  public:
   Tgan(const EncodedTable& data, const GanOptions& options, Random& random, Context& context)
-      : data_(data),
-        temperature_(options.temperature),
+      : Gan(data, options),
         category_noise_(options.category_noise),
         generator_(data.encoding, options.generator, options.batch_size, random, context),
         discriminator_(data.encoding.features, options, random, context),
         order_(first_numbers(data.table.rows)),
-        next_(order_.size()),
-        chosen_(options.batch_size),
-        real_(data.encoding.features, options.batch_size),
-        fake_(real_),
-        gradient_(real_) {
+        next_(order_.size()) {
     generator_.network.allocate_gradients();
   }
 
@@ -125,17 +120,11 @@ class Tgan : public Gan {
     return (spread - 1 - std::log(variance / goal_variance)) / 2;
   }
 
-  const EncodedTable& data_;
-  float temperature_;
   float category_noise_;
   TganGenerator generator_;
   TganDiscriminator discriminator_;
   std::vector<int> order_;
   std::size_t next_;
-  std::vector<int> chosen_;
-  Matrix real_;
-  Matrix fake_;
-  Matrix gradient_;
 };
 
 }  // namespace

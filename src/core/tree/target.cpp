@@ -12,10 +12,8 @@ namespace {
 // outlier, and at this size the squares of sums neither overflow nor vanish.
 void choose_units(const Column& column, const std::vector<int>& rows, Target& target) {
   constexpr double largest_value = 1e6;
-  std::vector<double> values = pick(column.values, rows);
-  const auto middle = values.begin() + static_cast<std::ptrdiff_t>(values.size() / 2);
-  std::nth_element(values.begin(), middle, values.end());
-  target.centre = *middle;
+  const std::vector<double> values = pick(column.values, rows);
+  target.centre = median_of(values);
   const auto [lowest, highest] = std::minmax_element(values.begin(), values.end());
   const double scale = *highest / largest_value - *lowest / largest_value;
   target.scale = scale > 0 ? scale : 1;
