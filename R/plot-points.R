@@ -87,10 +87,11 @@ marked_points <- function(count, colour = "source") {
 }
 
 plot_latent <- function(fit, imputation, i, indices, call) {
-  if (is.null(find_method(fit$method)$latent)) {
-    able <- methods_that(function(method) !is.null(method$latent))
+  has_latent_space <- function(method) !is.null(method$latent)
+  if (!has_latent_space(find_method(fit$method))) {
     cli::cli_abort(
-      "Only method {.val {able}} has a latent space, and this fit is from {.val {fit$method}}.",
+      "Only method {.val {methods_that(has_latent_space)}} has a latent space, and this fit is from
+       {.val {fit$method}}.",
       call = call
     )
   }
