@@ -25,12 +25,8 @@ core_replay_chained <- function(model, table, settings, run) {
     .Call(`_infill_core_replay_chained`, model, table, settings, run)
 }
 
-core_solve_ridge <- function(x, right, run) {
-    .Call(`_infill_core_solve_ridge`, x, right, run)
-}
-
-core_specify_draws <- function(whole, table, run) {
-    .Call(`_infill_core_specify_draws`, whole, table, run)
+core_specify_draws <- function(whole, pilot, run) {
+    .Call(`_infill_core_specify_draws`, whole, pilot, run)
 }
 
 core_draw_imputations <- function(specification, table, seeds, run) {
@@ -73,38 +69,6 @@ core_predict_each_mixture <- function(mixtures, table, run) {
     .Call(`_infill_core_predict_each_mixture`, mixtures, table, run)
 }
 
-core_stacking_weights <- function(grams) {
-    .Call(`_infill_core_stacking_weights`, grams)
-}
-
-core_index_duplicates <- function(table) {
-    .Call(`_infill_core_index_duplicates`, table)
-}
-
-core_ask_duplicates <- function(index, table, run) {
-    .Call(`_infill_core_ask_duplicates`, index, table, run)
-}
-
-core_principal_components <- function(table, count, run) {
-    .Call(`_infill_core_principal_components`, table, count, run)
-}
-
-core_component_scores <- function(components, table, run) {
-    .Call(`_infill_core_component_scores`, components, table, run)
-}
-
-core_correlations <- function(table, run) {
-    .Call(`_infill_core_correlations`, table, run)
-}
-
-core_point_masses <- function(values, least_share) {
-    .Call(`_infill_core_point_masses`, values, least_share)
-}
-
-core_find_recodings <- function(table, least_surprise, run) {
-    .Call(`_infill_core_find_recodings`, table, least_surprise, run)
-}
-
 core_train_gan <- function(table, settings, run) {
     .Call(`_infill_core_train_gan`, table, settings, run)
 }
@@ -141,6 +105,42 @@ core_fit_censored <- function(design, limits, run) {
     .Call(`_infill_core_fit_censored`, design, limits, run)
 }
 
+core_stacking_weights <- function(grams) {
+    .Call(`_infill_core_stacking_weights`, grams)
+}
+
+core_index_duplicates <- function(table) {
+    .Call(`_infill_core_index_duplicates`, table)
+}
+
+core_ask_duplicates <- function(index, table, run) {
+    .Call(`_infill_core_ask_duplicates`, index, table, run)
+}
+
+core_principal_components <- function(table, count, run) {
+    .Call(`_infill_core_principal_components`, table, count, run)
+}
+
+core_component_scores <- function(components, table, run) {
+    .Call(`_infill_core_component_scores`, components, table, run)
+}
+
+core_correlations <- function(table, run) {
+    .Call(`_infill_core_correlations`, table, run)
+}
+
+core_point_masses <- function(values, least_share) {
+    .Call(`_infill_core_point_masses`, values, least_share)
+}
+
+core_find_recodings <- function(table, least_surprise, run) {
+    .Call(`_infill_core_find_recodings`, table, least_surprise, run)
+}
+
+core_solve_ridge <- function(x, right, run) {
+    .Call(`_infill_core_solve_ridge`, x, right, run)
+}
+
 core_transport <- function(cost, settings, run) {
     .Call(`_infill_core_transport`, cost, settings, run)
 }
@@ -157,7 +157,7 @@ core_pull <- function(model, table, start, settings, run) {
     .Call(`_infill_core_pull`, model, table, start, settings, run)
 }
 
-core_map_flow <- function(model, points, inverse, run) {
-    .Call(`_infill_core_map_flow`, model, points, inverse, run)
+core_map_flow <- function(model, points, run) {
+    .Call(`_infill_core_map_flow`, model, points, run)
 }
 

@@ -7,7 +7,7 @@
 #include "core/stats/bootstrap.h"
 #include "r_convert.h"
 
-// R/relations.R describes a relation, and R/relations-domains.R the domains.
+// R/relations.R describes a relation, and R/relations-system.R the domains.
 
 using namespace infill;
 
@@ -124,12 +124,10 @@ struct Related {
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_find_relations(const Rcpp::List& numbers, const Rcpp::List& settings,
-                               const Rcpp::List& run) {
+Rcpp::List core_find_relations(const Rcpp::List& numbers, const Rcpp::List& settings, Run& run) {
   const auto each = [&](const char* name) { return field<std::vector<int>>(settings, name); };
-  Context context = as_context(run);
-  const std::vector<Relation> found = find_relations(as_numbers(numbers, each("levels")),
-                                                     {each("kinds"), each("are_times")}, context);
+  const std::vector<Relation> found =
+      find_relations(as_numbers(numbers, each("levels")), {each("kinds"), each("are_times")}, run);
   Rcpp::List relations(static_cast<R_xlen_t>(found.size()));
   for (R_xlen_t index = 0; index < relations.size(); ++index) {
     relations[index] = wrap_relation(found[index]);
@@ -138,25 +136,22 @@ Rcpp::List core_find_relations(const Rcpp::List& numbers, const Rcpp::List& sett
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_deduce_cells(const Rcpp::List& system, const Rcpp::List& numbers,
-                             const Rcpp::List& run) {
+Rcpp::List core_deduce_cells(const Rcpp::List& system, const Rcpp::List& numbers, Run& run) {
   const Related related(system, numbers);
-  Context context = as_context(run);
-  return wrap_fills(deduce_cells(related.table, related.relations, related.domains, context));
+  return wrap_fills(deduce_cells(related.table, related.relations, related.domains, run));
 }
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List core_keep_relations(const Rcpp::List& system, const Rcpp::List& numbers,
-                               const Rcpp::List& given, const Rcpp::List& run) {
+                               const Rcpp::List& given, Run& run) {
   const Related related(system, numbers);
   Fills fills = as_fills(given, related.table);
   for (int column = 0; column < related.table.width(); ++column) {
     const std::vector<double>& values = fills[column].values;
     require_levels(values.data(), values.size(), related.table.columns[column].levels, false);
   }
-  Context context = as_context(run);
   const RowFlags flags = keep_relations(related.table, related.relations, related.domains,
-                                        field<bool>(run, "draws"), run_random(run), fills, context);
+                                        run.draws(), run.random(), fills, run);
   return Rcpp::List::create(Rcpp::Named("values") = wrap_fills(fills)["values"],
                             Rcpp::Named("forced") = flags.forced,
                             Rcpp::Named("broken") = flags.broken);
@@ -165,18 +160,17 @@ Rcpp::List core_keep_relations(const Rcpp::List& system, const Rcpp::List& numbe
 // With draws, the rows are weighted by the Bayesian bootstrap.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List core_fit_censored(const Rcpp::NumericMatrix& design, const Rcpp::NumericMatrix& limits,
-                             const Rcpp::List& run) {
+                             Run& run) {
   DenseMatrix features(design.nrow(), design.ncol());
   std::copy(design.begin(), design.end(), features.values.begin());
   const double* middle = limits.begin() + design.nrow();
   Intervals response{
       {limits.begin(), middle}, {middle, limits.end()}, std::vector<double>(design.nrow(), 1)};
-  Random random = run_random(run);
-  if (field<bool>(run, "draws")) {
+  Random random = run.random();
+  if (run.draws()) {
     response.weights = bootstrap_weights({}, first_numbers(design.nrow()), random);
   }
-  Context context = as_context(run);
-  const CensoredFit fit = fit_censored(features, response, context);
+  const CensoredFit fit = fit_censored(features, response, run);
   return Rcpp::List::create(Rcpp::Named("coefficients") = fit.coefficients,
                             Rcpp::Named("deviation") = fit.deviation,
                             Rcpp::Named("log_likelihood") = fit.log_likelihood);

@@ -110,7 +110,7 @@ test_that("methods get the support on their own scale", {
   expect_equal(decode(table$support$one), c(NA, 1, NA, NA, NA))
   expect_equal(table$support$step * input$schema$scale, c(1, 0.04, 1, 0, 0.1))
   expect_identical(table$support$codes[1:2], list(sort(unique(table$values[, 1])), NULL))
-  flagged <- with_flags(table, list(targets = 1:2))
+  flagged <- first_table(table, list(targets = 1:2))
   expect_identical(flagged$support, Map(c, table$support, no_support(2)))
   expect_identical(read_input(data)$table$support, no_support(5))
 })

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -16,8 +17,6 @@ class Random {
   Random stream(std::uint64_t key) const { return Random(state_ ^ mix(key + step)); }
 
   std::uint64_t bits() { return mix(state_ += step); }
-  // What bits() would give after `index` other calls. It leaves this stream where it is.
-  std::uint64_t bits_at(std::uint64_t index) const { return mix(state_ + (index + 1) * step); }
 
   // Strictly between 0 and 1.
   double uniform() { return (static_cast<double>(bits() >> 12U) + 0.5) * 0x1p-52; }
@@ -55,6 +54,15 @@ class Random {
     for (int index = 0; index < count; ++index) {
       std::swap(items[index], items[index + below(size - index)]);
     }
+  }
+
+  // At most `most` of the items, in random order.
+  template <typename Item>
+  std::vector<Item> sample(std::vector<Item> items, int most) {
+    const int count = std::min(static_cast<int>(items.size()), most);
+    sample_to_front(items, count);
+    items.resize(count);
+    return items;
   }
 
   template <typename Item>

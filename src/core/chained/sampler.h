@@ -1,8 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <memory>
-#include <optional>
 #include <vector>
 
 #include "core/chained/equation_imputer.h"
@@ -27,8 +25,7 @@ class EquationSampler {
                   int sweeps, Context& context, const Host& host = {});
 
   std::vector<Chain>& chains() { return chains_; }
-  // Null for a visit of the host.
-  EquationImputer* imputer(int chain, int equation) { return imputers_[chain][equation]; }
+  EquationImputer& imputer(int chain, int equation) { return imputers_[chain][equation]; }
   const FillTrace& trace() const { return trace_; }
 
   // One of the `sweeps` that were announced.
@@ -41,7 +38,7 @@ class EquationSampler {
   int sweeps_;
   int done_ = 0;
   std::vector<Chain> chains_;
-  std::vector<std::vector<EquationImputer*>> imputers_;
+  std::vector<std::vector<EquationImputer>> imputers_;
   FillTrace trace_;
 };
 

@@ -10,7 +10,8 @@ namespace infill {
 namespace {
 
 constexpr std::size_t most_rows = 5000;  // that estimate the coefficients and the evidence
-constexpr std::size_t spare_rows = 3;    // distinct ones, beyond those that the coefficients use up
+constexpr std::size_t spare_distinct_rows =
+    3;  // distinct ones, beyond those that the coefficients use up
 
 std::vector<int> spaced_rows(const std::vector<int>& rows) {
   std::vector<int> kept(std::min(rows.size(), most_rows));
@@ -110,8 +111,9 @@ bool is_beyond_chance(const Table& table, const Relation& relation, const std::v
   const std::size_t size = relation.columns.size();
   const bool plain = std::all_of(relation.coefficients.begin(), relation.coefficients.end(),
                                  [](double own) { return std::abs(own) == 1; });
-  const std::size_t distinct = count_distinct(table, relation.columns, rows, size + spare_rows);
-  if (!plain && distinct < size + spare_rows) return false;
+  const std::size_t distinct =
+      count_distinct(table, relation.columns, rows, size + spare_distinct_rows);
+  if (!plain && distinct < size + spare_distinct_rows) return false;
   std::vector<double> surprises;
   for (const int column : relation.columns) {
     surprises.push_back(matching_surprise(table.cells(column, rows), plain ? 1 : size));
@@ -121,7 +123,7 @@ bool is_beyond_chance(const Table& table, const Relation& relation, const std::v
   const auto members = static_cast<double>(size);
   const double log_subsets = members * std::log(width * std::exp(1.0) / members);
   // Columns of few values also agree by being strongly associated.
-  const double caution = distinct < size + spare_rows ? 2 : 1;
+  const double caution = distinct < size + spare_distinct_rows ? 2 : 1;
   const double needed = caution * surprise_needed(was_fitted ? log_subsets : 2 * std::log(width));
   return *strongest >= needed && (plain || *weakest >= surprise_needed(0));
 }

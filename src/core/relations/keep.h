@@ -4,7 +4,7 @@
 
 #include "core/base/random.h"
 #include "core/relations/relation.h"
-#include "core/stats/support.h"
+#include "core/stats/scale.h"
 
 // Makes fills keep relations. Tables and fills are in the columns' own units, and a column's
 // `lower` and `upper` are limits that no relation may pass.

@@ -7,7 +7,7 @@
 namespace infill {
 namespace {
 
-constexpr std::size_t fewest_rows = 20;
+constexpr std::size_t fewest_ordered_rows = 20;
 // Differences with under this share of their columns' spread make the two nearly one quantity.
 constexpr double tight_share = 0.1;
 
@@ -115,7 +115,7 @@ std::optional<Relation> find_order(const PairSearch& search, int first, int seco
   if (least < 0) std::swap(first, second);
   if (search.margins[first].highest <= search.margins[second].lowest) return {};
   const std::vector<int> rows = complete_rows(table, search.sample, {first, second});
-  if (rows.size() < fewest_rows) return {};
+  if (rows.size() < fewest_ordered_rows) return {};
   const std::vector<double> early = table.cells(first, rows);
   const std::vector<double> late = table.cells(second, rows);
   if (!are_times && !presses_on_limit(early, late, search.needed)) return {};
