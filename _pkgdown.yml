@@ -7,6 +7,7 @@ reference:
   - title: Fill a table
     contents:
       - infill
+      - infill-rules
       - completed
       - predict.infill
       - summary.infill
