@@ -25,7 +25,7 @@ analyses.
 
 \code{mice::mice.mids()} carries on from the draws with mice's own default methods, which is what the
 field \code{method} lists. It leaves as they are the columns that it cannot take (text, dates and
-times with gaps) and those that \code{applies} mentions.
+times with gaps) and those in \code{applies}, in \code{rules} or in a relation.
 }
 \examples{
 fit <- infill(airquality, method = "chained", m = 5, seed = 1)

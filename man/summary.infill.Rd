@@ -42,10 +42,12 @@ dates, seconds for date-times), or the share of wrong categories;
 \item anything that the method reports, such as the weights behind best guesses of \code{"auto"}.
 }
 
-Its \code{left_out} has the \code{column} and the \code{reason} of the others.
+Its \code{left_out} has the \code{column} and the \code{reason} of the others, and its \code{relations} a line for
+each \link[=infill-rules]{relation} that was found.
 }
 \description{
-\code{print()} says what was filled, by what, and what was left out. For best guesses, \code{summary()}
+\code{print()} says what was filled, by what, what was left out and which relations are kept.
+For best guesses, \code{summary()}
 adds an estimate of each column's error, beside that of filling with the mean or the most common
 category. For draws, it gives each column's model, and sets its draws beside its observed values.
 \link[=infill-auto]{Method auto} explains the models of the default draws.

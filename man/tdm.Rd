@@ -22,6 +22,8 @@ tdm(
   carry = NULL,
   bounds = NULL,
   applies = NULL,
+  rules = NULL,
+  relations = TRUE,
   seed = NULL,
   threads = NULL,
   progress = NULL
@@ -71,6 +73,12 @@ are truncated, not clipped.}
 \item{applies}{Skip patterns, as in \code{list(hours = ~ works == "yes")}. The cell stays missing
 where its rule is not true. Rules are judged on the filled values, and must treat each row on
 its own.}
+
+\item{rules}{Formulas that every row must keep. \code{bmi ~ weight / height^2} derives a column, and
+\code{~ leave >= arrive} is a condition. See \link[=infill-rules]{relations and rules}.}
+
+\item{relations}{Whether to find and keep exact relations between columns, such as a total and
+its items. \link[=summary.infill]{print()} numbers them, and \code{relations = -2} turns off the second.}
 
 \item{seed}{A whole number that fixes the result and leaves R's random stream alone. By default
 it is drawn from that stream, so \code{\link[=set.seed]{set.seed()}} fixes the result too.}

@@ -63,7 +63,6 @@ test_that("of many columns, those whose fills differ most are shown", {
   data <- make_missing(matrix(rnorm(200 * 30), 200), 0.3)
   fit <- fit_plain(data, draws = TRUE)
   fit$imputations[[1]]$cells[[17]] <- fit$imputations[[1]]$cells[[17]] + 2
-  fit <- do.call(new_fit, unclass(fit)[names(formals(new_fit))])
   plot <- plot(fit)
   expect_equal(plot$data$column[1], "column 17")
   expect_equal(nlevels(plot$data$panel), 12)
