@@ -8,10 +8,10 @@ new_scope <- function(expression, home, labels, columns, subject, call) {
   used <- names_used(expression)
   parents <- which(labels %in% used$variables & !duplicated(labels))
   if (length(parents) == 0) {
-    cli::cli_abort(
+    cli::cli_abort(c(
       "{subject} must name a column of the table, and {.code {deparse1(expression)}} names none.",
-      call = call
-    )
+      i = "The table has {.val {labels}}."
+    ), call = call)
   }
   check_readable(parents, labels, columns, subject, call)
   copies <- rlang::env(originals = list(), copies = list())
