@@ -34,11 +34,9 @@
 #' * A regression with more coefficients than rows, or with over 500 predictors or 2,500
 #'   coefficients, keeps its strongest predictors, and `loggedEvents` says so.
 #' * `pmm` breaks ties among donors anew for each cell.
-#' * `polyreg` and `polr` draw their coefficients. They and `logreg` do so by a weighted bootstrap,
-#'   and meet separation with a prior in place of added rows. It widens for strong effects, and
-#'   leaves exact ones alone, such as that of a city on its country or of a number on its cuts. They
-#'   take up to 5,000 levels, never impute a level that was not observed, and `polr` keeps the order
-#'   of the levels.
+#' * `polyreg` and `polr` draw their coefficients. They and `logreg` meet separation with the prior
+#'   of `vignette("algorithms")` in place of added rows. They take up to 5,000 levels, never impute
+#'   a level that was not observed, and `polr` keeps the order of the levels.
 #' * `cart` and `rf` split factors by subsets of levels, and numbers at up to 255 cuts. `cp` stops
 #'   a split as the tree grows; nothing is pruned afterwards.
 #' * Character, logical, date, time and constant columns are imputed and keep their class. Any
@@ -82,8 +80,7 @@
 #'   they start from random observed values.
 #' @param ... Options for the methods, and `remove.constant`, `remove.collinear`, `threshold`,
 #'   `allow.na`, `eps` and `maxcor`.
-#' @param threads The number of threads; by default the option `infill.threads`, or 2. The result
-#'   does not depend on it.
+#' @inheritParams infill
 #' @return An object of class `mids`.
 #' @seealso [as_mids()] for the draws of [infill()].
 #' @examples

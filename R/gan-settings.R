@@ -34,27 +34,23 @@ check_gan_settings <- function(given, kind, call) {
 
 number_codings <- c(scores = 0L, variational_modes = 1L, plain_modes = 2L)
 
-paper_ctgan <- function(...) {
-  list(
-    coding = number_codings[["variational_modes"]], recurrent = FALSE, draws_choices = TRUE,
-    noise_size = 128, generator = c(256, 256), critic = c(256, 256), dropout = 0.5,
-    batch_size = 500, pack = 10, penalty = 10, temperature = 0.2, log_frequency = TRUE,
-    learning_rate = 2e-4, mean_decay = 0.5, square_decay = 0.9, weight_decay = 1e-6, clip = Inf,
-    # The memory is that of batch normalisation's running averages.
-    memory = 10, calibrates = FALSE, stops_early = FALSE
-  )
-}
+paper_ctgan <- list(
+  coding = number_codings[["variational_modes"]], recurrent = FALSE, draws_choices = TRUE,
+  noise_size = 128, generator = c(256, 256), critic = c(256, 256), dropout = 0.5,
+  batch_size = 500, pack = 10, penalty = 10, temperature = 0.2, log_frequency = TRUE,
+  learning_rate = 2e-4, mean_decay = 0.5, square_decay = 0.9, weight_decay = 1e-6, clip = Inf,
+  # The memory is that of batch normalisation's running averages.
+  memory = 10, calibrates = FALSE, stops_early = FALSE
+)
 
-paper_tgan <- function(...) {
-  list(
-    coding = number_codings[["plain_modes"]], recurrent = TRUE, draws_choices = FALSE,
-    noise_size = 200, generator = c(100, 100), critic = 100, dropout = 0.5, minibatch_kernels = 10,
-    batch_size = 200, temperature = 1, category_noise = 0.2,
-    learning_rate = 1e-3, mean_decay = 0.5, square_decay = 0.999, weight_decay = 1e-5, clip = 5,
-    # The loss matches mean shares while rows take the largest, so rare levels need calibration.
-    memory = 1, calibrates = TRUE, stops_early = FALSE
-  )
-}
+paper_tgan <- list(
+  coding = number_codings[["plain_modes"]], recurrent = TRUE, draws_choices = FALSE,
+  noise_size = 200, generator = c(100, 100), critic = 100, dropout = 0.5, minibatch_kernels = 10,
+  batch_size = 200, temperature = 1, category_noise = 0.2,
+  learning_rate = 1e-3, mean_decay = 0.5, square_decay = 0.999, weight_decay = 1e-5, clip = 5,
+  # The loss matches mean shares while rows take the largest, so rare levels need calibration.
+  memory = 1, calibrates = TRUE, stops_early = FALSE
+)
 
 # Small networks, larger steps, and little dropout, since training stops before they overfit.
 fast_changes <- list(
@@ -64,14 +60,14 @@ fast_changes <- list(
 
 fast_ctgan <- function(rows) {
   width <- if (rows < 5000) 64 else 128
-  utils::modifyList(paper_ctgan(), c(fast_changes, list(
+  utils::modifyList(paper_ctgan, c(fast_changes, list(
     generator = c(width, width), critic = c(2 * width, 128), batch_size = 128, pack = 2,
     dropout = 0, learning_rate = 1e-3
   )))
 }
 
 fast_tgan <- function(rows) {
-  utils::modifyList(paper_tgan(), c(fast_changes, list(
+  utils::modifyList(paper_tgan, c(fast_changes, list(
     generator = rep(if (rows < 5000) 32 else 48, 2), critic = 256, batch_size = 64,
     minibatch_kernels = 4,
     dropout = 0.1, category_noise = 0, learning_rate = 4e-3, square_decay = 0.99
@@ -79,12 +75,12 @@ fast_tgan <- function(rows) {
 }
 
 gan_settings <- function(kind, preset, given, table, call) {
-  presets <- list(
-    ctgan = list(fast = fast_ctgan, paper = paper_ctgan),
-    tgan = list(fast = fast_tgan, paper = paper_tgan)
-  )
   rows <- nrow(table$values)
-  settings <- utils::modifyList(presets[[kind]][[preset]](rows), given)
+  defaults <- switch(kind,
+    ctgan = if (preset == "fast") fast_ctgan(rows) else paper_ctgan,
+    tgan = if (preset == "fast") fast_tgan(rows) else paper_tgan
+  )
+  settings <- utils::modifyList(defaults, given)
   if (kind == "ctgan") settings <- with_whole_packs(settings, given, call)
   settings$shards <- count_shards(settings, preset)
   size <- gan_size(settings, table)

@@ -79,7 +79,8 @@ method_tdm <- function() {
         return(predict_from_draw(model, table, settings, run))
       }
       if (settings$preset == "fast") {
-        return(predict_from_mixture(model, table, run))
+        start <- function(rows, run) mixture_start(model$mixture, rows, run)
+        return(pull_from_start(model, start, table, run))
       }
       predict_from_anchors(model, table, run)
     }

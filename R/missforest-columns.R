@@ -32,12 +32,3 @@ missforest_cells <- function(input, sweep) {
     if ("Date" %in% codec$attributes$class) round(values) else values
   }, input$codecs, sweep$fills$values)
 }
-
-missforest_columns <- function(input, cells) {
-  columns <- input$columns
-  for (index in which(lengths(cells) > 0)) {
-    position <- input$modelled[index]
-    columns[[position]] <- fill_column(columns[[position]], input$gaps[[index]], cells[[index]])
-  }
-  columns
-}

@@ -3,11 +3,7 @@
 #' Takes the arguments of `missForest::missForest()` (version 1.6) and gives its value, so a script
 #' needs only the name changed. For new work, [infill()] is more accurate and can fill new rows.
 #'
-#' Gaps start at their column's mean or mode. Each iteration then predicts the gaps of each column
-#' from the others with a random forest. Iterations go on while the change from one to the next
-#' falls, in the numeric or in the categorical columns. The result is the last iteration in which
-#' it fell or, on reaching `maxiter`, the last one.
-#'
+#' `vignette("algorithms")` states the algorithm and its stopping rule.
 #' [set.seed()] fixes the result, whatever the number of threads.
 #'
 #' @section Departures from missForest:
@@ -111,8 +107,9 @@ fast_missforest <- function(xmis, maxiter = 10, ntree = 100, variablewise = FALS
   run <- new_run(threads = if (isTRUE(num.threads > 0)) num.threads, progress = if (verbose) FALSE)
   sweep <- core_missforest(input$table, settings, with_progress(run, "Growing forests"))
   cells <- missforest_cells(input, sweep)
+  columns[input$modelled] <- Map(fill_column, columns[input$modelled], input$gaps, cells)
   result <- list(
-    ximp = restore_table(missforest_columns(input, cells), xmis),
+    ximp = restore_table(columns, xmis),
     OOBerror = out_of_bag_errors(input, sweep, variablewise)
   )
   result$error <- true_errors(input, cells, truth)

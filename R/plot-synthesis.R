@@ -7,30 +7,11 @@ real_and_synthetic <- function(synthesizer, real, call) {
   columns <- table_columns(real)
   rows <- thin_rows(real_rows(columns), 20000)
   synthetic <- synthesize(synthesizer, max(length(rows), 1000), seed = synthesizer$seed)
+  hint <- "Pass the table that the synthesizer was fitted to."
   list(
-    real = schema_numbers(schema, columns, rows, call),
-    synthetic = schema_numbers(schema, table_columns(synthetic), seq_len(nrow(synthetic)), call)
+    real = schema_numbers(schema, columns, rows, "real", hint, call),
+    synthetic = schema_numbers(schema, table_columns(synthetic), TRUE, "real", hint, call)
   )
-}
-
-# A category that the schema lacks gets the code after its last.
-schema_numbers <- function(schema, columns, rows, call) {
-  labels <- modelled_labels(schema)
-  columns <- columns[match(labels, make.unique(column_labels(columns)))]
-  do.call(cbind, Map(function(x, codec, label) {
-    fitted <- missing_column(codec, 0)
-    family <- column_family(fitted)
-    if (column_family(x) != family || all(column_gaps(x)[rows])) {
-      cli::cli_abort(c(
-        "{.arg real} must have a column {.val {label}} of {family}.",
-        i = "Pass the table that the synthesizer was fitted to."
-      ), call = call)
-    }
-    cells <- column_cells(x)[rows]
-    if (is.double(cells)) check_finite(cells, label, call)
-    numbers <- encode_cells(codec, translate_cells(cells, x, fitted))
-    replace(numbers, is.na(numbers) & !is.na(cells), codec$levels)
-  }, unname(columns), schema$codecs, labels))
 }
 
 plot_synthetic_columns <- function(schema, numbers, indices, call) {

@@ -69,38 +69,36 @@ encode_pair <- function(synthetic, real, types, carry, call) {
   }
   input <- read_input(real, types, carry, fills_gaps = FALSE, call = call)
   schema <- input$schema
-  columns <- synthetic_columns(synthetic, schema, call)
-  other <- encode_table(schema, columns[schema$modelled[1]], function(index) {
-    x <- columns[[schema$modelled[index]]]
-    translate_cells(column_cells(x), x, missing_column(schema$codecs[[index]], 0))
-  })
-  for (index in which(other$levels > 0)) {
-    unseen <- is.na(other$values[, index]) & !column_gaps(columns[[schema$modelled[index]]])
-    other$values[unseen, index] <- other$levels[index]
-    other$levels[index] <- other$levels[index] + any(unseen)
-  }
-  as_scored <- function(values) new_table(values, other$levels, other$ordered)
-  real_values <- without_synthetic_rows(input$table)$values
-  list(synthetic = as_scored(other$values), real = as_scored(real_values))
+  hint <- "It is compared with that column of `real`."
+  numbers <- schema_numbers(schema, table_columns(synthetic), TRUE, "synthetic", hint, call)
+  levels <- input$table$levels
+  has_unseen <- levels > 0 & rowSums(t(numbers) == levels, na.rm = TRUE) > 0
+  as_scored <- function(values) new_table(values, levels + has_unseen, input$table$ordered)
+  list(
+    synthetic = as_scored(t((t(numbers) - schema$centre) / schema$scale)),
+    real = as_scored(without_synthetic_rows(input$table)$values)
+  )
 }
 
-# The columns of `synthetic`, in the order of the schema.
-synthetic_columns <- function(synthetic, schema, call) {
-  columns <- table_columns(synthetic)
-  columns <- columns[match(make.unique(schema$labels), make.unique(column_labels(columns)))]
-  for (index in seq_along(schema$modelled)) {
-    x <- columns[[schema$modelled[index]]]
-    label <- schema$labels[schema$modelled[index]]
-    family <- column_family(missing_column(schema$codecs[[index]], 0))
-    if (column_family(x) != family || all(column_gaps(x))) {
-      cli::cli_abort(
-        "{.arg synthetic} must have a column {.val {label}} of {family}, as {.arg real} has.",
-        call = call
-      )
+# Another table's `rows`, as a matrix of numbers with a column for each modelled one, found by name.
+# A category that the schema lacks gets the code after its last.
+schema_numbers <- function(schema, columns, rows, arg, hint, call) {
+  labels <- modelled_labels(schema)
+  columns <- columns[match(labels, make.unique(column_labels(columns)))]
+  do.call(cbind, Map(function(x, codec, label) {
+    fitted <- missing_column(codec, 0)
+    family <- column_family(fitted)
+    if (column_family(x) != family || all(column_gaps(x)[rows])) {
+      cli::cli_abort(c(
+        "{.arg {arg}} must have a column {.val {label}} of {family}.",
+        i = hint
+      ), call = call)
     }
-    if (is.double(x)) check_finite(unclass(x), label, call)
-  }
-  columns
+    cells <- column_cells(x)[rows]
+    if (is.double(cells)) check_finite(cells, label, call)
+    numbers <- encode_cells(codec, translate_cells(cells, x, fitted))
+    replace(numbers, is.na(numbers) & !is.na(cells), codec$levels)
+  }, unname(columns), schema$codecs, labels))
 }
 
 total_variation <- function(first, second, levels) {

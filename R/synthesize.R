@@ -10,12 +10,11 @@
 #' outside the observed range, or one between the values of a column that holds only a few.
 #'
 #' @inheritSection ctgan Privacy
-#' @inheritParams infill
+#' @inheritParams ctgan
 #' @param synthesizer From [ctgan()] or [tgan()].
 #' @param n The number of rows.
 #' @param given A named list with one value for each of some columns, as in
 #'   `list(colour = "red", size = 3)`. A labelled column takes a code or its label.
-#' @param ... Must be empty.
 #' @return A table of `n` rows with the class, columns and types of the data. Every modelled column
 #'   is complete and within its observed range.
 #' @export

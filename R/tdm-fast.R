@@ -61,10 +61,6 @@ fit_from_mixture <- function(table, settings, run) {
   match_from_start(list(mixture = mixture, kept = trial$kept), start, trial, table, settings, run)
 }
 
-predict_from_mixture <- function(model, table, run) {
-  pull_from_start(model, function(rows, run) mixture_start(model$mixture, rows, run), table, run)
-}
-
 # Completes `model`. `start(rows, run)` gives the first fills of any rows of the table, and `warm`
 # is the flow from warm_up().
 match_from_start <- function(model, start, warm, table, settings, run) {

@@ -4,11 +4,11 @@
 #include <vector>
 
 #include "core/regress/linear.h"
+#include "core/stats/collinear.h"
 #include "core/stats/duplicates.h"
 #include "core/stats/point_masses.h"
 #include "core/stats/principal_components.h"
-#include "core/stats/recoding.h"
-#include "core/stats/stacking.h"
+#include "core/stats/simplex.h"
 #include "r_convert.h"
 
 using namespace infill;

@@ -170,11 +170,11 @@ TEST("RMSprop follows its equations") {
   Values exact = normal_values(many_parameters, random, 0.01);
   Values squares(many_parameters);
   Parameters parameters = as_parameters(exact);
-  RmsProp rms_prop(parameters.size(), {});
+  RmsProp rms_prop(parameters.size(), RmsProp::usual_epsilon);
   for (int step = 1; step <= 4; ++step) {
     const Values slopes = normal_values(many_parameters, random);
     Parameters gradients = as_parameters(slopes);
-    rms_prop.step(parameters, gradients);
+    rms_prop.step(0.01F, parameters, gradients);
     for (int index = 0; index < many_parameters; ++index) {
       squares[index] = 0.99 * squares[index] + 0.01 * std::pow(slopes[index], 2);
       exact[index] -= 0.01 * slopes[index] / (std::sqrt(squares[index]) + 1e-8);

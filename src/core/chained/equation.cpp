@@ -5,7 +5,6 @@
 
 #include "core/base/indices.h"
 #include "core/stats/collinear.h"
-#include "core/stats/recoding.h"
 #include "core/stats/screen.h"
 
 namespace infill {
@@ -22,76 +21,60 @@ std::vector<int> feature_counts(const Table& data, const std::vector<int>& rows)
   return counts;
 }
 
-class PredictorChooser {
- public:
-  PredictorChooser(const Table& data, const ChainRows& chain_rows,
-                   const std::vector<int>& usable_rows, const SystemOptions& options)
-      : data_(data),
-        chain_rows_(chain_rows),
-        options_(options),
-        counts_(feature_counts(data, usable_rows)) {}
+std::vector<int> candidates(const Equation& equation, int width) {
+  return equation.predictors ? *equation.predictors : other_columns(width, equation.column);
+}
 
-  bool is_crowded(const Equation& equation) const {
-    if (!equation.is_regression()) return false;
-    const std::vector<int> predictors = candidates(equation);
-    double features = 0;
-    for (const int column : predictors) features += counts_[column];
-    return !predictors.empty() && (features + 1 >= options_.crowded * rows(equation) ||
-                                   features > options_.most_features ||
-                                   static_cast<int>(predictors.size()) > options_.most_predictors);
+bool is_crowded(const std::vector<int>& predictors, const std::vector<int>& counts, double rows,
+                const SystemOptions& options) {
+  double features = 0;
+  for (const int column : predictors) features += counts[column];
+  return !predictors.empty() &&
+         (features + 1 >= options.crowded * rows || features > options.most_features ||
+          static_cast<int>(predictors.size()) > options.most_predictors);
+}
+
+// As many of the `ranked` predictors as `rows` have room for.
+std::vector<int> strongest(const std::vector<int>& ranked, const std::vector<int>& counts,
+                           double rows, const SystemOptions& options) {
+  double room = std::min<double>(options.roomy * rows, options.most_features);
+  if (rows > 2) room = std::max(room, 1.0);
+  std::vector<int> kept;
+  for (const int column : ranked) {
+    if (counts[column] > room) continue;
+    room -= counts[column];
+    kept.push_back(column);
+    if (static_cast<int>(kept.size()) == options.most_predictors) break;
   }
-
-  std::vector<int> candidates(const Equation& equation) const {
-    if (equation.predictors) return *equation.predictors;
-    return other_columns(data_.width(), equation.column);
-  }
-
-  std::vector<int> strongest(const Equation& equation, const Screen& screen) const {
-    double room = std::min<double>(options_.roomy * rows(equation), options_.most_features);
-    if (rows(equation) > 2) room = std::max(room, 1.0);
-    std::vector<int> kept;
-    for (const int column : screen.rank(equation.column, candidates(equation))) {
-      if (counts_[column] > room) continue;
-      room -= counts_[column];
-      kept.push_back(column);
-      if (static_cast<int>(kept.size()) == options_.most_predictors) break;
-    }
-    std::sort(kept.begin(), kept.end());
-    return kept;
-  }
-
- private:
-  double rows(const Equation& equation) const {
-    return static_cast<double>(chain_rows_[equation.column].fit.size());
-  }
-
-  const Table& data_;
-  const ChainRows& chain_rows_;
-  SystemOptions options_;
-  std::vector<int> counts_;
-};
+  std::sort(kept.begin(), kept.end());
+  return kept;
+}
 
 // Returns the columns that lost predictors.
 std::vector<int> choose_predictors(const Table& data, const ChainRows& chain_rows,
                                    const std::vector<int>& usable_rows,
                                    const SystemOptions& options, std::vector<Equation>& equations,
                                    Context& context) {
-  const PredictorChooser chooser(data, chain_rows, usable_rows, options);
+  const std::vector<int> counts = feature_counts(data, usable_rows);
+  const auto rows = [&](int column) { return static_cast<double>(chain_rows[column].fit.size()); };
   std::vector<Equation*> crowded;
   std::vector<int> columns;
   for (Equation& equation : equations) {
     context.check();
-    if (chooser.is_crowded(equation)) {
+    std::vector<int> all = candidates(equation, data.width());
+    if (equation.is_regression() && is_crowded(all, counts, rows(equation.column), options)) {
       crowded.push_back(&equation);
       columns.push_back(equation.column);
     } else {
-      equation.predictors = chooser.candidates(equation);
+      equation.predictors = std::move(all);
     }
   }
   if (crowded.empty()) return columns;
   const Screen screen(data, usable_rows);
   context.parallel_for(static_cast<int>(crowded.size()), [&](int task, int /*worker*/) {
-    crowded[task]->predictors = chooser.strongest(*crowded[task], screen);
+    Equation& own = *crowded[task];
+    const std::vector<int> ranked = screen.rank(own.column, candidates(own, data.width()));
+    own.predictors = strongest(ranked, counts, rows(own.column), options);
   });
   return columns;
 }

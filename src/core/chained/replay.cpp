@@ -39,67 +39,53 @@ void average_over_levels(const Chain& chain, const Regression& model, int row, d
   }
 }
 
-class ReplayImputer {
- public:
-  ReplayImputer(const StoredEquation& equation, const ColumnSummary& summary, const Chain& chain,
-                bool draws, Context& context)
-      : equation_(equation),
-        summary_(summary),
-        draws_(draws),
-        context_(context),
-        cells_(cells_to_fill(chain, equation.column, equation.aliases)),
-        rows_(pick(chain.rows(equation.column).fill.data(), cells_)) {}
+// Writes best guesses for some `cells` of a column's fills, which lie in `rows`.
+void guess(const StoredEquation& equation, const ColumnSummary& summary, const Chain& chain,
+           const std::vector<int>& cells, const std::vector<int>& rows, ColumnFills& fills,
+           Context& context) {
+  const Regression& model = equation.regression;
+  const int levels = chain.data().columns[equation.column].levels;
+  const Design design(chain.table(), model.layout, rows.data(), static_cast<int>(rows.size()));
+  std::vector<double> all_scores = multiply(design, model.coefficients, model.outputs());
+  std::vector<double> probabilities(model.class_count());
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    const int cell = cells[index];
+    double* scores = &all_scores[index * model.outputs()];
+    average_over_levels(chain, model, rows[index], scores);
+    if (levels == 0) {
+      fills.values[cell] = std::clamp(*scores, summary.lowest, summary.highest);
+      continue;
+    }
+    if (index % 64 == 0) context.check();
+    model.probabilities(scores, probabilities.data());
+    fills.values[cell] = model.classes[place_of_largest(probabilities.data(), model.class_count())];
+    float* target = &fills.probabilities[cell * levels];
+    std::fill_n(target, levels, 0.0F);
+    for (int place = 0; place < model.class_count(); ++place) {
+      target[model.classes[place]] = static_cast<float>(probabilities[place]);
+    }
+  }
+}
 
-  bool is_idle() const { return cells_.empty(); }
-
-  void operator()(Chain& chain, int column, Random& random) {
-    ColumnFills fills = chain.fills()[column];
-    if (draws_) {
-      const std::vector<double> values = draw_from(equation_.regression, chain.table(), column,
-                                                   rows_, equation_.donors, random, context_);
-      for (std::size_t index = 0; index < cells_.size(); ++index) {
-        fills.values[cells_[index]] = values[index];
+void add_replay(const StoredEquation& equation, const ColumnSummary& summary, bool draws,
+                Chain& chain, Context& context) {
+  const std::vector<int> cells = cells_to_fill(chain, equation.column, equation.aliases);
+  if (cells.empty()) return;
+  const std::vector<int> rows = pick(chain.rows(equation.column).fill.data(), cells);
+  chain.add_visit(equation.column, [&, cells, rows, draws](Chain& own, int column, Random& random) {
+    ColumnFills fills = own.fills()[column];
+    if (draws) {
+      const std::vector<double> values = draw_from(equation.regression, own.table(), column, rows,
+                                                   equation.donors, random, context);
+      for (std::size_t index = 0; index < cells.size(); ++index) {
+        fills.values[cells[index]] = values[index];
       }
     } else {
-      guess(chain, fills);
+      guess(equation, summary, own, cells, rows, fills, context);
     }
-    chain.fill(column, std::move(fills));
-  }
-
- private:
-  void guess(const Chain& chain, ColumnFills& fills) const {
-    const Regression& model = equation_.regression;
-    const int levels = chain.data().columns[equation_.column].levels;
-    const Design design(chain.table(), model.layout, rows_.data(), static_cast<int>(rows_.size()));
-    std::vector<double> all_scores = multiply(design, model.coefficients, model.outputs());
-    std::vector<double> probabilities(model.class_count());
-    for (std::size_t index = 0; index < rows_.size(); ++index) {
-      const int cell = cells_[index];
-      double* scores = &all_scores[index * model.outputs()];
-      average_over_levels(chain, model, rows_[index], scores);
-      if (levels == 0) {
-        fills.values[cell] = std::clamp(*scores, summary_.lowest, summary_.highest);
-        continue;
-      }
-      if (index % 64 == 0) context_.check();
-      model.probabilities(scores, probabilities.data());
-      fills.values[cell] =
-          model.classes[place_of_largest(probabilities.data(), model.class_count())];
-      float* target = &fills.probabilities[cell * levels];
-      std::fill_n(target, levels, 0.0F);
-      for (int place = 0; place < model.class_count(); ++place) {
-        target[model.classes[place]] = static_cast<float>(probabilities[place]);
-      }
-    }
-  }
-
-  const StoredEquation& equation_;
-  const ColumnSummary& summary_;
-  bool draws_;
-  Context& context_;
-  std::vector<int> cells_;
-  std::vector<int> rows_;
-};
+    own.fill(column, std::move(fills));
+  });
+}
 
 ColumnFills starting_fills(const ColumnSummary& summary, int levels, std::size_t cells, bool draws,
                            Random& random) {
@@ -129,8 +115,7 @@ Fills replay_block(const ChainedModel& model, const Table& block, int sweeps, bo
                                       chain_rows[column].fill.size(), draws, random));
   }
   for (const StoredEquation& equation : model.equations) {
-    ReplayImputer imputer(equation, model.columns[equation.column], chain, draws, context);
-    if (!imputer.is_idle()) chain.add_visit(equation.column, std::move(imputer));
+    add_replay(equation, model.columns[equation.column], draws, chain, context);
   }
   for (int sweep = 0; sweep < sweeps; ++sweep) chain.sweep(context);
   return chain.fills();

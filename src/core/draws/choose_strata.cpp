@@ -41,39 +41,32 @@ std::vector<Atom> candidate_atoms(const Basis& basis, const ScaledChain& state) 
   return atoms;
 }
 
-// Sizes by stratum, and by the side of one more atom.
-class StratumSplit {
- public:
-  StratumSplit(const Atom& atom, const std::vector<int>& strata, const std::vector<double>& sizes,
-               const ScaledChain& state, const std::vector<int>& rows) {
-    const float* values = state.values(atom.column, atom.scale);
-    for (std::size_t index = 0; index < rows.size(); ++index) {
-      const int cell = 2 * strata[index] + static_cast<int>(atom(values[rows[index]]) > 0);
-      ++counts_[cell];
-      totals_[cell] += sizes[index];
-    }
+// The sum of squares of the sizes between the sides of one more atom, within strata. It is 0 if the
+// sides are too alike or leave too few donors.
+double split_gain(const Atom& atom, const std::vector<int>& strata,
+                  const std::vector<double>& sizes, const ScaledChain& state,
+                  const std::vector<int>& rows) {
+  std::array<double, 1U << most_strata_atoms> counts{};
+  std::array<double, 1U << most_strata_atoms> totals{};
+  const float* values = state.values(atom.column, atom.scale);
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    const int cell = 2 * strata[index] + static_cast<int>(atom(values[rows[index]]) > 0);
+    ++counts[cell];
+    totals[cell] += sizes[index];
   }
-
-  // The sum of squares between the sides, or 0 if they are too alike or leave too few donors.
-  double gain() const {
-    double squares = 0;
-    double ratio = 1;
-    for (std::size_t low = 0; low < counts_.size(); low += 2) {
-      const std::size_t high = low + 1;
-      if (counts_[low] == 0 || counts_[high] == 0) continue;
-      if (std::min(counts_[low], counts_[high]) < fewest_donors) return 0;
-      const double first = totals_[low] / counts_[low];
-      const double second = totals_[high] / counts_[high];
-      squares += (first - second) * (first - second) / (1 / counts_[low] + 1 / counts_[high]);
-      ratio = std::max({ratio, first / second, second / first});
-    }
-    return ratio > least_ratio ? squares : 0;
+  double squares = 0;
+  double ratio = 1;
+  for (std::size_t low = 0; low < counts.size(); low += 2) {
+    const std::size_t high = low + 1;
+    if (counts[low] == 0 || counts[high] == 0) continue;
+    if (std::min(counts[low], counts[high]) < fewest_donors) return 0;
+    const double first = totals[low] / counts[low];
+    const double second = totals[high] / counts[high];
+    squares += (first - second) * (first - second) / (1 / counts[low] + 1 / counts[high]);
+    ratio = std::max({ratio, first / second, second / first});
   }
-
- private:
-  std::array<double, 1U << most_strata_atoms> counts_{};
-  std::array<double, 1U << most_strata_atoms> totals_{};
-};
+  return ratio > least_ratio ? squares : 0;
+}
 
 }  // namespace
 
@@ -93,7 +86,7 @@ std::vector<Atom> choose_strata(const Formula& formula, const Regression& model,
     const Atom* best = nullptr;
     double most = bar * variance;
     for (const Atom& atom : candidates) {
-      const double gain = StratumSplit(atom, strata, sizes, state, rows).gain();
+      const double gain = split_gain(atom, strata, sizes, state, rows);
       if (gain > most) best = &atom;
       most = std::max(most, gain);
     }

@@ -147,62 +147,49 @@ std::vector<std::vector<double>> score_residuals(const Formula& formula, const R
   return residuals;
 }
 
-// Forward selection among the features of a design from `first_candidate` up to `first_response`.
-class ForwardSelection {
- public:
-  struct Step {
-    int feature = -1;
-    int response = 0;
-    double gain = 0;
-  };
-
-  ForwardSelection(Design design, int first_candidate, int first_response, Context& context)
-      : design_(std::move(design)),
-        first_response_(first_response),
-        matrix_(design_, first_candidate, context) {}
-
-  // `preferences` has one for each feature: 0 leaves it out.
-  Step best(const std::vector<double>& preferences) const {
-    constexpr double least_variance = 1e-3;
-    Step best;
-    double best_worth = 0;
-    for (int feature = 0; feature < first_response_; ++feature) {
-      const double squares = matrix_.at(feature, feature);
-      if (squares < least_variance * design_.rows) continue;
-      for (int response = first_response_; response < design_.width; ++response) {
-        const double product = matrix_.at(feature, response);
-        const double gain = product * product / squares / matrix_.at(response, response);
-        if (gain * preferences[feature] <= best_worth) continue;
-        best_worth = gain * preferences[feature];
-        best = {feature, response, gain};
-      }
-    }
-    return best;
-  }
-
-  // The squared t statistic, with a standard error that allows for unequal variances and leverage.
-  double statistic(const Step& step) const {
-    const std::vector<double> term = multiply(design_, matrix_.residual_of(step.feature));
-    const std::vector<double> left = multiply(design_, matrix_.residual_of(step.response));
-    const double squares = matrix_.at(step.feature, step.feature);
-    const double product = matrix_.at(step.feature, step.response);
-    double spread = 0;
-    for (int row = 0; row < design_.rows; ++row) {
-      const double leverage = term[row] * term[row] / squares;
-      const double part = term[row] * (left[row] - term[row] * product / squares) / (1 - leverage);
-      spread += part * part;
-    }
-    // The plain statistic guards against a few rows that agree by chance.
-    return std::min(product * product / spread, step.gain * design_.rows);
-  }
-
-  void take(const Step& step) { matrix_.toggle(step.feature); }
-
- private:
-  Design design_;
-  int first_response_;
-  SweptMatrix matrix_;
+// A step of forward selection: a feature of the design, and its gain for one of the responses.
+struct SelectionStep {
+  int feature = -1;
+  int response = 0;
+  double gain = 0;
 };
+
+// `preferences` has one for each feature ahead of the responses: 0 leaves it out.
+SelectionStep best_step(const Design& design, const SweptMatrix& matrix,
+                        const std::vector<double>& preferences) {
+  constexpr double least_variance = 1e-3;
+  const auto first_response = static_cast<int>(preferences.size());
+  SelectionStep best;
+  double best_worth = 0;
+  for (int feature = 0; feature < first_response; ++feature) {
+    const double squares = matrix.at(feature, feature);
+    if (squares < least_variance * design.rows) continue;
+    for (int response = first_response; response < design.width; ++response) {
+      const double product = matrix.at(feature, response);
+      const double gain = product * product / squares / matrix.at(response, response);
+      if (gain * preferences[feature] <= best_worth) continue;
+      best_worth = gain * preferences[feature];
+      best = {feature, response, gain};
+    }
+  }
+  return best;
+}
+
+// The squared t statistic, with a standard error that allows for unequal variances and leverage.
+double squared_t(const Design& design, const SweptMatrix& matrix, const SelectionStep& step) {
+  const std::vector<double> term = multiply(design, matrix.residual_of(step.feature));
+  const std::vector<double> left = multiply(design, matrix.residual_of(step.response));
+  const double squares = matrix.at(step.feature, step.feature);
+  const double product = matrix.at(step.feature, step.response);
+  double spread = 0;
+  for (int row = 0; row < design.rows; ++row) {
+    const double leverage = term[row] * term[row] / squares;
+    const double part = term[row] * (left[row] - term[row] * product / squares) / (1 - leverage);
+    spread += part * part;
+  }
+  // The plain statistic guards against a few rows that agree by chance.
+  return std::min(product * product / spread, step.gain * design.rows);
+}
 
 }  // namespace
 
@@ -226,7 +213,7 @@ std::vector<CurvedTerm> choose_terms(const Formula& formula, const Regression& m
   const Layout layout = basis.layout(state.table(), static_cast<int>(residuals.size()));
   Design design = make_design(basis, layout, state, {rows.data(), rows.size()});
   write_responses(residuals, 0, design);
-  ForwardSelection selection(std::move(design), first_candidate, first_response, state.context());
+  SweptMatrix matrix(design, first_candidate, state.context());
 
   // The bar rises with the number of tests (Foster and George, 1994).
   const double tests = (first_response - first_candidate) * static_cast<double>(residuals.size());
@@ -234,11 +221,11 @@ std::vector<CurvedTerm> choose_terms(const Formula& formula, const Regression& m
   const std::size_t most = std::min(most_terms, rows.size() / rows_per_term);
   std::vector<CurvedTerm> terms;
   for (int rejections = 0; terms.size() < most && rejections < most_rejections;) {
-    const ForwardSelection::Step step = selection.best(preferences);
+    const SelectionStep step = best_step(design, matrix, preferences);
     if (step.gain * static_cast<double>(rows.size()) < bar) break;
     const double preference = std::exchange(preferences[step.feature], 0);
-    if (selection.statistic(step) > bar / preference) {
-      selection.take(step);
+    if (squared_t(design, matrix, step) > bar / preference) {
+      matrix.toggle(step.feature);
       terms.push_back({features[step.feature - 1], step.gain});
     } else {
       ++rejections;

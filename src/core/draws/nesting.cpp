@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/stats/recoding.h"
+#include "core/stats/collinear.h"
 
 namespace infill {
 

@@ -120,53 +120,47 @@ std::vector<int> donated_levels(const Conditional& conditional, const ColumnMode
   return levels;
 }
 
-// Draws a category from the regression or from a donor, among the levels that its row allows.
-class CategorySampler {
- public:
-  CategorySampler(const Conditional& conditional, const ColumnModel& parameters,
-                  const ScaledChain& state, const std::vector<int>& rows)
-      : noise_(conditional.noise),
-        parameters_(parameters),
-        table_(state.table()),
-        column_(conditional.formula.column),
-        rows_(rows),
-        has_regression_(conditional.has_regression()),
-        classes_(has_regression_ ? parameters.regression.classes : state.profile(column_).levels),
-        chances_(has_regression_ ? predict_probabilities(conditional.formula, parameters.regression,
-                                                         state, rows)
-                                 : state.profile(column_).counts) {}
+bool is_allowed(const std::vector<Nesting>& nestings, const Table& table, int row, int column,
+                int level) {
+  return std::all_of(nestings.begin(), nestings.end(), [&](const Nesting& nesting) {
+    return nesting.allows(table, row, column, level);
+  });
+}
 
-  double draw(std::size_t index, int gift, Random& random) const {
-    const auto count = static_cast<int>(classes_.size());
-    const double* chances = &chances_[has_regression_ ? index * count : 0];
-    const int level = gift >= 0 && random.uniform() < noise_.donor_share
+// Each draw is its gift or comes from the regression, among the levels that its row allows.
+std::vector<double> propose_levels(const Conditional& conditional, const ColumnModel& parameters,
+                                   const ScaledChain& state, const std::vector<int>& rows,
+                                   const std::vector<int>& gifts, Random& random) {
+  const int column = conditional.formula.column;
+  const bool by_row = conditional.has_regression();
+  const std::vector<int>& classes =
+      by_row ? parameters.regression.classes : state.profile(column).levels;
+  const std::vector<double> all_chances =
+      by_row ? predict_probabilities(conditional.formula, parameters.regression, state, rows)
+             : state.profile(column).counts;
+  const auto count = static_cast<int>(classes.size());
+  const auto draw_level = [&](std::size_t index, int gift) {
+    const auto allows = [&](int level) {
+      return is_allowed(parameters.nestings, state.table(), rows[index], column, level);
+    };
+    const double* chances = &all_chances[by_row ? index * count : 0];
+    const int level = gift >= 0 && random.uniform() < conditional.noise.donor_share
                           ? gift
-                          : classes_[random.category(chances, count)];
-    if (allows(rows_[index], level)) return level;
+                          : classes[random.category(chances, count)];
+    if (allows(level)) return level;
     std::vector<double> allowed(count);
     for (int place = 0; place < count; ++place) {
-      allowed[place] = allows(rows_[index], classes_[place]) ? chances[place] + 1e-30 : 0;
+      allowed[place] = allows(classes[place]) ? chances[place] + 1e-30 : 0;
     }
     const bool any = *std::max_element(allowed.begin(), allowed.end()) > 0;
-    return any ? classes_[random.category(allowed.data(), count)] : level;
+    return any ? classes[random.category(allowed.data(), count)] : level;
+  };
+  std::vector<double> values(gifts.size());
+  for (std::size_t draw = 0; draw < values.size(); ++draw) {
+    values[draw] = draw_level(draw % rows.size(), gifts[draw]);
   }
-
- private:
-  bool allows(int row, int level) const {
-    return std::all_of(
-        parameters_.nestings.begin(), parameters_.nestings.end(),
-        [&](const Nesting& nesting) { return nesting.allows(table_, row, column_, level); });
-  }
-
-  const Noise& noise_;
-  const ColumnModel& parameters_;
-  const Table& table_;
-  int column_;
-  const std::vector<int>& rows_;
-  bool has_regression_;
-  const std::vector<int>& classes_;
-  std::vector<double> chances_;  // of the classes: for each row, or without a regression for all
-};
+  return values;
+}
 
 }  // namespace
 
@@ -197,14 +191,9 @@ std::vector<double> propose_values(const Conditional& conditional, const ColumnM
   if (conditional.formula.family == Family::linear) {
     return propose_numbers(conditional, parameters, state, rows, repeats, neighbours, random);
   }
-  const CategorySampler sampler(conditional, parameters, state, rows);
   const std::vector<int> gifts =
       donated_levels(conditional, parameters, state, rows, repeats, neighbours, random);
-  std::vector<double> values(gifts.size());
-  for (std::size_t draw = 0; draw < values.size(); ++draw) {
-    values[draw] = sampler.draw(draw % rows.size(), gifts[draw], random);
-  }
-  return values;
+  return propose_levels(conditional, parameters, state, rows, gifts, random);
 }
 
 }  // namespace infill

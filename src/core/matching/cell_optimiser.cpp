@@ -15,9 +15,8 @@ CellOptimiser::CellOptimiser(Points& points, float epsilon)
 
 void CellOptimiser::step(int row, int iteration, float rate, MatrixView gradient, int column,
                          bool averaged) {
-  const float decay = RmsPropOptions().decay;
   const int steps = std::clamp(iteration - last_iterations_[row], 1, 2000);
-  const float kept = std::pow(decay, static_cast<float>(steps));
+  const float kept = std::pow(RmsProp::decay, static_cast<float>(steps));
   last_iterations_[row] = iteration;
   averaged_counts_[row] += static_cast<int>(averaged);
   float* point = points_.point(row);
@@ -26,7 +25,7 @@ void CellOptimiser::step(int row, int iteration, float rate, MatrixView gradient
   for (const Gap& gap : points_.gaps(row)) {
     for (int feature = gap.first; feature < gap.end(); ++feature) {
       const float slope = gradient.at(feature, column);
-      squares[feature] = kept * squares[feature] + (1 - decay) * slope * slope + 1e-28F;
+      squares[feature] = kept * squares[feature] + (1 - RmsProp::decay) * slope * slope + 1e-28F;
       point[feature] -= rate * slope / (std::sqrt(squares[feature]) + epsilon_);
     }
     project(gap, point);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/nn/operations.h"
+
 namespace infill {
 namespace {
 
@@ -11,6 +13,10 @@ int slice_count(const Flow& flow, int columns) {
   const bool small = columns <= 256 && flow.parameters.size() * columns < least_work;
   if (small || flow.parameters.empty() || columns <= widest_lanes) return 1;
   return 2 * ((columns + 383) / 384);
+}
+
+MatrixView as_row(Parameters& values) {
+  return {values.data(), 1, static_cast<int>(values.size())};
 }
 
 }  // namespace
@@ -56,7 +62,8 @@ Parameters& LatentBatch::backward(const Visit& use, Context& context) {
   };
   for_each_slice(work, context);
   for (std::size_t slice = 1; slice < passes_.size(); ++slice) {
-    pour(parameter_gradients_[slice], parameter_gradients_[0]);
+    add_scaled(1, as_row(parameter_gradients_[slice]), as_row(parameter_gradients_[0]));
+    as_row(parameter_gradients_[slice]).fill(0);
   }
   return parameter_gradients_[0];
 }

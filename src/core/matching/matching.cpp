@@ -41,11 +41,7 @@ class BatchPair {
 };
 
 // The gradients are those of the batch's total cost, not its mean, so epsilon grows to match.
-RmsPropOptions rms_prop(float learning_rate, int batch_size) {
-  RmsPropOptions options{learning_rate};
-  options.epsilon *= static_cast<float>(batch_size);
-  return options;
-}
+float epsilon_for(int batch_size) { return RmsProp::usual_epsilon * batch_size; }
 
 class Matcher {
  public:
@@ -59,7 +55,7 @@ class Matcher {
         batch_(flow, 2 * options.batch_size),
         loss_(options.loss, points.features(), options.batch_size),
         cells_(cells),
-        weights_(flow.parameters.size(), rms_prop(options.flow_rate, options.batch_size)) {}
+        weights_(flow.parameters.size(), epsilon_for(options.batch_size)) {}
 
   // Gives the mean cost of a pair.
   double step(int iteration, Context& context) {
@@ -73,14 +69,14 @@ class Matcher {
     if (std::isnan(total)) return total;
     const float share = options_.even_steps ? even_step_share(iteration) : 1;
     const float cell_rate = share * options_.cell_rate;
-    weights_.options.learning_rate = share * flow_rate(iteration);
     const bool averaged = iteration >= options_.iterations - options_.averaged;
     const auto move_cells = [&](MatrixView gradient, int first) {
       for (int column = 0; column < gradient.columns && options_.cell_rate > 0; ++column) {
         cells_.step(rows[first + column], iteration, cell_rate, gradient, column, averaged);
       }
     };
-    weights_.step(flow_.parameters, batch_.backward(move_cells, context));
+    weights_.step(share * flow_rate(iteration), flow_.parameters,
+                  batch_.backward(move_cells, context));
     return total / options_.batch_size;
   }
 
@@ -149,7 +145,7 @@ void start_at_means(const Table& table, Points& points, Random random) {
 
 MatchingResult match(Points& points, Flow& flow, const MatchingOptions& options, Random random,
                      Context& context) {
-  CellOptimiser cells(points, rms_prop(options.cell_rate, options.batch_size).epsilon);
+  CellOptimiser cells(points, epsilon_for(options.batch_size));
   const int parts = count_parts(points.count(), flow, options.batch_size);
   // Dealing again now and then lets any two rows meet.
   const int round = parts > 1 ? 32 * parts : options.iterations;

@@ -6,13 +6,8 @@
 
 namespace infill {
 
-int feature_count(const Table& table) {
-  int count = 0;
-  for (const Column& column : table.columns) count += std::max(column.levels, 1);
-  return count;
-}
-
-Points::Points(const Table& table) : features_(feature_count(table)), gap_starts_{0} {
+Points::Points(const Table& table) : gap_starts_{0} {
+  for (const Column& column : table.columns) features_ += std::max(column.levels, 1);
   values.resize(static_cast<std::size_t>(table.rows) * features_);
   std::vector<int> positions(table.width());
   for (int row = 0; row < table.rows; ++row) {

@@ -21,8 +21,6 @@ struct Gap {
   int end() const { return first + (levels > 0 ? levels : 1); }
 };
 
-int feature_count(const Table& table);
-
 class Points {
  public:
   // The missing cells start at zero.
@@ -49,7 +47,7 @@ class Points {
   std::vector<float> values;  // point after point
 
  private:
-  int features_;
+  int features_ = 0;
   std::vector<Gap> gaps_;
   std::vector<std::size_t> gap_starts_;
 };

@@ -35,10 +35,6 @@ MatrixView Flow::half(MatrixView values, int index) const {
                           half_size(shape.features, index));
 }
 
-void pour(Parameters& gradients, Parameters& total) {
-  INFILL_DISPATCH(pour)(gradients.data(), gradients.size(), total.data());
-}
-
 FlowPass::FlowPass(const Flow& flow, int most_columns)
     : flow_(flow),
       first_gradient_(2 * flow.shape.hidden, most_columns),

@@ -37,9 +37,6 @@ struct Flow {
   Parameters parameters;
 };
 
-// Adds `gradients` to `total`, and sets them back to zero.
-void pour(Parameters& gradients, Parameters& total);
-
 // One batch's way through a flow. It keeps the values that the gradients need.
 class FlowPass {
  public:

@@ -44,10 +44,3 @@ inline void chain_scaled(MatrixView half, MatrixView factor, MatrixView scale,
     }
   }
 }
-
-inline void pour(float* gradients, std::size_t size, float* total) {
-  for (std::size_t index = 0; index < size; index += lanes) {
-    store(total + index, load(total + index) + load(gradients + index));
-    store(gradients + index, Floats{});
-  }
-}

@@ -8,9 +8,9 @@
 
 namespace infill {
 
-void RmsProp::step(Parameters& parameters, Parameters& gradients) {
+void RmsProp::step(float rate, Parameters& parameters, Parameters& gradients) {
   const auto kernel = INFILL_DISPATCH(rms_prop_step);
-  kernel(options, parameters.size(), parameters.data(), gradients.data(), squares_.data());
+  kernel(rate, epsilon_, parameters.size(), parameters.data(), gradients.data(), squares_.data());
 }
 
 void Adam::step(const std::vector<Replica>& replicas, Context& context) {

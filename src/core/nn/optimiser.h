@@ -10,22 +10,18 @@
 // Each step() also sets the gradients back to zero, ready for the next batch to add to them.
 namespace infill {
 
-struct RmsPropOptions {
-  float learning_rate = 0.01F;
-  float decay = 0.99F;
-  float epsilon = 1e-8F;
-};
-
-// v = decay * v + (1 - decay) * g^2;  parameter -= learning_rate * g / (sqrt(v) + epsilon)
+// v = decay * v + (1 - decay) * g^2;  parameter -= rate * g / (sqrt(v) + epsilon)
 class RmsProp {
  public:
-  RmsProp(std::size_t size, RmsPropOptions settings) : options(settings), squares_(size) {}
+  static constexpr float decay = 0.99F;
+  static constexpr float usual_epsilon = 1e-8F;
 
-  void step(Parameters& parameters, Parameters& gradients);
+  RmsProp(std::size_t size, float epsilon) : epsilon_(epsilon), squares_(size) {}
 
-  RmsPropOptions options;
+  void step(float rate, Parameters& parameters, Parameters& gradients);
 
  private:
+  float epsilon_;
   Parameters squares_;
 };
 

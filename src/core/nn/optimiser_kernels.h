@@ -6,12 +6,12 @@ INFILL_INLINE Floats decayed(const float* average, float decay, Floats latest) {
   return absolute(updated) < 1e-30F ? Floats{} : updated;
 }
 
-inline void rms_prop_step(RmsPropOptions options, std::size_t size, float* parameters,
+inline void rms_prop_step(float rate, float epsilon, std::size_t size, float* parameters,
                           float* gradients, float* squares) {
   for (std::size_t index = 0; index < size; index += lanes) {
     const Floats gradient = load(gradients + index);
-    const Floats square = decayed(squares + index, options.decay, gradient * gradient);
-    const Floats move = gradient * options.learning_rate / (square_root(square) + options.epsilon);
+    const Floats square = decayed(squares + index, RmsProp::decay, gradient * gradient);
+    const Floats move = gradient * rate / (square_root(square) + epsilon);
     store(parameters + index, load(parameters + index) - move);
     store(squares + index, square);
     store(gradients + index, Floats{});

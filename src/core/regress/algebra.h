@@ -9,9 +9,6 @@
 // Products of designs, in double precision.
 namespace infill {
 
-// The sum over rows of the product of two numeric terms.
-double term_product(const Table& table, const Term& first, const Term& second);
-
 // products += X' diag(weights) X
 void add_cross_products(const Design& design, const double* weights, SymmetricMatrix& products,
                         Context& context);

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <vector>
 
+// Least squares over weights that are not negative and sum to 1.
 namespace infill {
 
 // Moves probabilities to the nearest ones that are not negative and sum to 1. Michelot's method:
@@ -23,5 +25,9 @@ inline void project_to_simplex(float* begin, int levels) {
   std::transform(begin, end, begin,
                  [&](float probability) { return std::max(probability - threshold, 0.0F); });
 }
+
+// The non-negative weights that sum to 1 and minimise w' G w. `gram` is G, the `size` by `size`
+// cross-products of the learners' errors, so w' G w is the squared error of their stack.
+std::vector<double> stacking_weights(const double* gram, int size);
 
 }  // namespace infill

@@ -1,6 +1,4 @@
-#include "core/stats/stacking.h"
-
-#include <algorithm>
+#include "core/stats/simplex.h"
 
 namespace infill {
 
