@@ -101,11 +101,9 @@ softimpute_tuning <- list(
 )
 
 peer_softimpute <- function(data, threads, lambda = NULL, ...) {
-  blocks <- lapply(data, function(x) {
-    if (is.factor(x)) one_hot(as.integer(x) - 1, nlevels(x)) else as.matrix(x)
-  })
-  owner <- rep(seq_along(blocks), vapply(blocks, ncol, 0L))
-  values <- do.call(cbind, blocks)
+  levels <- vapply(data, nlevels, 0L)
+  values <- feature_rows(new_table(sweep(data.matrix(data), 2, levels > 0), levels))
+  owner <- rep(seq_along(data), pmax(levels, 1))
   centre <- colMeans(values, na.rm = TRUE)
   spread <- column_spreads(values)
   values <- scale(values, centre, spread)

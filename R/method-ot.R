@@ -4,8 +4,7 @@
 #' Cuturi (2020). It moves the missing cells to lower the transport cost between random batches of
 #' rows. It is [tdm()] without the flow, is usually less accurate, and gives best guesses only.
 #'
-#' A new row starts at the mean of its nearest training rows and is then pulled towards them. A
-#' table of more than 25,000 rows is matched on a sample, and filled as new rows are.
+#' `vignette("algorithms")` says how new rows and tables of more than 25,000 rows are filled.
 #'
 #' @param iterations The number of steps: by default 3,000, or enough to draw each row 200 times.
 #' @param batch_size The rows in each of the two batches, 128 by default. If that is more than half

@@ -4,10 +4,8 @@
 #' Bonilla, 2023) maps both through a learned invertible flow, and moves the missing cells to lower
 #' the transport cost between them. `tdm(data)` is `infill(data, method = "tdm")`.
 #'
-#' The `"fast"` preset starts from the fills of the [mixture ensemble][infill-mixture], trains the
-#' flow on them, runs a short matching and averages its iterates. A trial on held-out cells decides
-#' how much of the matching's move each column keeps. The `"paper"` preset follows the authors'
-#' code: it starts from the column means and returns the last of 10,000 iterates.
+#' The `"fast"` preset moves the fills of the [mixture ensemble][infill-mixture] by a short
+#' matching. The `"paper"` preset follows the authors' code, and starts from the column means.
 #'
 #' With `draws = TRUE`, under either preset, each imputation is a draw of the sampler that
 #' [method auto][infill-auto] describes, moved a little by a short matching.

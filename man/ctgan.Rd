@@ -95,8 +95,8 @@ network. \code{\link[=synthesize]{synthesize()}} then draws new rows from it.
 They are the conditional GAN of Xu et al. (2019) and the recurrent GAN of Xu and Veeramachaneni
 (2018). \code{vignette("algorithms")} describes both, and how each preset trains.
 
-Gaps in \code{data} are first filled with random draws, as by \code{infill(method = "forest", draws = TRUE)} but moved to the nearest observed value, so a table needs no complete row. Rows marked in
-a \code{.synthetic} column are not learned from.
+Gaps in \code{data} are first filled with random draws, so a table needs no complete row. Rows marked
+in a \code{.synthetic} column are not learned from.
 
 Training that diverges is an error. A generator that has collapsed onto part of the data, or
 that copies its rows, comes with a warning.

@@ -116,11 +116,9 @@ a column with the same categories under other labels or codes.
 \item A regression with more coefficients than rows, or with over 500 predictors or 2,500
 coefficients, keeps its strongest predictors, and \code{loggedEvents} says so.
 \item \code{pmm} breaks ties among donors anew for each cell.
-\item \code{polyreg} and \code{polr} draw their coefficients. They and \code{logreg} do so by a weighted bootstrap,
-and meet separation with a prior in place of added rows. It widens for strong effects, and
-leaves exact ones alone, such as that of a city on its country or of a number on its cuts. They
-take up to 5,000 levels, never impute a level that was not observed, and \code{polr} keeps the order
-of the levels.
+\item \code{polyreg} and \code{polr} draw their coefficients. They and \code{logreg} meet separation with the prior
+of \code{vignette("algorithms")} in place of added rows. They take up to 5,000 levels, never impute
+a level that was not observed, and \code{polr} keeps the order of the levels.
 \item \code{cart} and \code{rf} split factors by subsets of levels, and numbers at up to 255 cuts. \code{cp} stops
 a split as the tree grows; nothing is pruned afterwards.
 \item Character, logical, date, time and constant columns are imputed and keep their class. Any

@@ -82,11 +82,7 @@ Takes the arguments of \code{missForest::missForest()} (version 1.6) and gives i
 needs only the name changed. For new work, \code{\link[=infill]{infill()}} is more accurate and can fill new rows.
 }
 \details{
-Gaps start at their column's mean or mode. Each iteration then predicts the gaps of each column
-from the others with a random forest. Iterations go on while the change from one to the next
-falls, in the numeric or in the categorical columns. The result is the last iteration in which
-it fell or, on reaching \code{maxiter}, the last one.
-
+\code{vignette("algorithms")} states the algorithm and its stopping rule.
 \code{\link[=set.seed]{set.seed()}} fixes the result, whatever the number of threads.
 }
 \section{Departures from missForest}{

@@ -25,8 +25,7 @@ Cuturi (2020). It moves the missing cells to lower the transport cost between ra
 rows. It is \code{\link[=tdm]{tdm()}} without the flow, is usually less accurate, and gives best guesses only.
 }
 \details{
-A new row starts at the mean of its nearest training rows and is then pulled towards them. A
-table of more than 25,000 rows is matched on a sample, and filled as new rows are.
+\code{vignette("algorithms")} says how new rows and tables of more than 25,000 rows are filled.
 }
 \examples{
 fit <- infill(airquality, method = "ot", seed = 1)

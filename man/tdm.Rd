@@ -91,10 +91,8 @@ Bonilla, 2023) maps both through a learned invertible flow, and moves the missin
 the transport cost between them. \code{tdm(data)} is \code{infill(data, method = "tdm")}.
 }
 \details{
-The \code{"fast"} preset starts from the fills of the \link[=infill-mixture]{mixture ensemble}, trains the
-flow on them, runs a short matching and averages its iterates. A trial on held-out cells decides
-how much of the matching's move each column keeps. The \code{"paper"} preset follows the authors'
-code: it starts from the column means and returns the last of 10,000 iterates.
+The \code{"fast"} preset moves the fills of the \link[=infill-mixture]{mixture ensemble} by a short
+matching. The \code{"paper"} preset follows the authors' code, and starts from the column means.
 
 With \code{draws = TRUE}, under either preset, each imputation is a draw of the sampler that
 \link[=infill-auto]{method auto} describes, moved a little by a short matching.

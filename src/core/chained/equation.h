@@ -58,6 +58,9 @@ struct Equation {
     return method == EquationMethod::ordinal || method == EquationMethod::multinomial;
   }
   bool is_regression() const { return is_linear() || is_categorical(); }
+  bool grows_trees() const {
+    return method == EquationMethod::cart || method == EquationMethod::rf;
+  }
 };
 
 struct SystemOptions {

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "core/base/indices.h"
-#include "core/regress/model.h"
 #include "core/stats/bootstrap.h"
 #include "core/tree/forest.h"
 

@@ -5,13 +5,6 @@
 #include <utility>
 
 namespace infill {
-namespace {
-
-bool grows_trees(const Equation& equation) {
-  return equation.method == EquationMethod::cart || equation.method == EquationMethod::rf;
-}
-
-}  // namespace
 
 EquationSampler::EquationSampler(const Table& data, const ChainRows& chain_rows,
                                  const std::vector<Equation>& equations,
@@ -19,7 +12,8 @@ EquationSampler::EquationSampler(const Table& data, const ChainRows& chain_rows,
                                  const Host& host)
     : context_(context), sweeps_(sweeps), imputers_(streams.size()) {
   std::optional<BinnedTable> binned;
-  if (sweeps > 0 && std::any_of(equations.begin(), equations.end(), grows_trees)) {
+  if (sweeps > 0 &&
+      std::any_of(equations.begin(), equations.end(), std::mem_fn(&Equation::grows_trees))) {
     binned.emplace(bin_by_fitting_rows(data, chain_rows, context));
   }
   chains_.reserve(streams.size());

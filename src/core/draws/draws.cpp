@@ -7,7 +7,6 @@
 #include "core/base/row_blocks.h"
 #include "core/draws/conditional.h"
 #include "core/draws/joint_normal.h"
-#include "core/draws/specification.h"
 
 namespace infill {
 namespace {

@@ -32,81 +32,61 @@ double offset_of(const double* offsets, int row, const Regression& model, int ou
   return offsets == nullptr || is_reference ? 0 : offsets[row];
 }
 
-// The normal equations of a linear regression, with its prior. The response is a feature of the
-// cross-products, after the other dense ones, so it is left out of every result.
-class NormalEquations {
- public:
-  NormalEquations(const Formula& formula, const ScaledChain& state, const WeightedRows& sample,
-                  const Layout& layout)
-      : response_(layout.dense),
-        products_(cross_products(formula.basis, state, sample.rows, sample.weights,
-                                 {responses(formula, state, sample.rows)})),
-        variances_(variances_by_feature(formula, layout)),
-        penalties_(layout.width + 1),
-        right_(layout.width + 1) {
-    variances_.insert(variances_.begin() + response_, 0);
-    // In reverse, so that the largest factor comes first and costs next to nothing.
-    for (int feature = layout.width; feature >= 0; --feature) {
-      if (feature == response_) continue;
-      order_.push_back(feature);
-      double& diagonal = products_.at(feature, feature);
-      penalties_[feature] = least_ridge * (diagonal + 1);
-      if (feature > 0) penalties_[feature] += formula.noise_variance / variances_[feature];
-      diagonal += penalties_[feature];
-      right_[feature] = products_.at(feature, response_);
-    }
+std::vector<double> responses_of(const Formula& formula, const ScaledChain& state,
+                                 const std::vector<int>& rows) {
+  const float* values = state.values(formula.column, formula.scale);
+  const double* offsets = state.table().columns[formula.column].offsets;
+  std::vector<double> result(rows.size());
+  std::transform(rows.begin(), rows.end(), result.begin(),
+                 [&](int row) { return values[row] - (offsets != nullptr ? offsets[row] : 0); });
+  return result;
+}
+
+// By the normal equations, with the prior. The response is a feature of the cross-products, after
+// the other dense ones, so it is left out of every result.
+void fit_numbers(const Formula& formula, const ScaledChain& state, const WeightedRows& sample,
+                 Uncertainty uncertainty, Regression& model, Random& random) {
+  const int response = model.layout.dense;
+  const int size = model.layout.width + 1;
+  SymmetricMatrix products = cross_products(formula.basis, state, sample.rows, sample.weights,
+                                            {responses_of(formula, state, sample.rows)});
+  std::vector<double> variances = variances_by_feature(formula, model.layout);
+  variances.insert(variances.begin() + response, 0);
+  // In reverse, so that the largest factor comes first and costs next to nothing.
+  std::vector<int> order = other_columns(size, response);
+  std::reverse(order.begin(), order.end());
+  std::vector<double> penalties(size);
+  std::vector<double> right(size);
+  for (const int feature : order) {
+    double& diagonal = products.at(feature, feature);
+    penalties[feature] = least_ridge * (diagonal + 1);
+    if (feature > 0) penalties[feature] += formula.noise_variance / variances[feature];
+    diagonal += penalties[feature];
+    right[feature] = products.at(feature, response);
+    if (uncertainty != Uncertainty::bootstrap) continue;
+    // The prior's centre moves at random.
+    right[feature] += penalties[feature] * std::sqrt(variances[feature]) * random.normal();
   }
 
-  void move_prior(Random& random) {
-    for (const int feature : order_) {
-      right_[feature] += penalties_[feature] * std::sqrt(variances_[feature]) * random.normal();
-    }
+  const Cholesky factor(products, order, std::vector<double>(size), state.context());
+  model.coefficients = factor.solve(right);
+  double squares = products.at(response, response);  // of the residuals
+  for (const int feature : order) {
+    const double own = model.coefficients[feature];
+    squares +=
+        own * (right[feature] - 2 * products.at(feature, response) - penalties[feature] * own);
   }
-
-  void solve(double degrees, bool draws, Regression& model, Random& random, Context& context) {
-    const Cholesky factor(products_, order_, std::vector<double>(right_.size()), context);
-    std::vector<double> coefficients = factor.solve(right_);
-    const double rest = std::max(products_.at(0, 0) - degrees, 1.0);
-    model.deviation =
-        std::sqrt(residual_squares(coefficients) / (draws ? random.chi_square(rest) : rest));
-    if (draws) {
-      std::vector<double> noise(order_.size());
-      for (double& value : noise) value = model.deviation * random.normal();
-      noise = factor.solve_upper(std::move(noise), right_.size());
-      for (const int feature : order_) coefficients[feature] += noise[feature];
-    }
-    coefficients.erase(coefficients.begin() + response_);
-    model.coefficients = std::move(coefficients);
+  const bool draws = uncertainty == Uncertainty::normal;
+  const double rest = std::max(products.at(0, 0) - formula.degrees, 1.0);
+  model.deviation = std::sqrt(std::max(squares, 0.0) / (draws ? random.chi_square(rest) : rest));
+  if (draws) {
+    std::vector<double> noise(order.size());
+    for (double& value : noise) value = model.deviation * random.normal();
+    noise = factor.solve_upper(std::move(noise), size);
+    for (const int feature : order) model.coefficients[feature] += noise[feature];
   }
-
- private:
-  static std::vector<double> responses(const Formula& formula, const ScaledChain& state,
-                                       const std::vector<int>& rows) {
-    const float* values = state.values(formula.column, formula.scale);
-    const double* offsets = state.table().columns[formula.column].offsets;
-    std::vector<double> result(rows.size());
-    std::transform(rows.begin(), rows.end(), result.begin(),
-                   [&](int row) { return values[row] - (offsets != nullptr ? offsets[row] : 0); });
-    return result;
-  }
-
-  double residual_squares(const std::vector<double>& coefficients) const {
-    double squares = products_.at(response_, response_);
-    for (const int feature : order_) {
-      const double own = coefficients[feature];
-      squares += own * (right_[feature] - 2 * products_.at(feature, response_) -
-                        penalties_[feature] * own);
-    }
-    return std::max(squares, 0.0);
-  }
-
-  int response_;
-  SymmetricMatrix products_;
-  std::vector<double> variances_;
-  std::vector<double> penalties_;
-  std::vector<double> right_;
-  std::vector<int> order_;
-};
+  model.coefficients.erase(model.coefficients.begin() + response);
+}
 
 void fit_classes(const Formula& formula, const ScaledChain& state, const WeightedRows& all,
                  Uncertainty uncertainty, Regression& model, Random& random) {
@@ -149,13 +129,8 @@ void fit_formula(const Formula& formula, const ScaledChain& state, const Weighte
                  Uncertainty uncertainty, Regression& model, Random& random) {
   model.family = formula.family;
   model.layout = formula.basis.layout(state.table());
-  if (formula.family != Family::linear) {
-    return fit_classes(formula, state, sample, uncertainty, model, random);
-  }
-  NormalEquations equations(formula, state, sample, model.layout);
-  if (uncertainty == Uncertainty::bootstrap) equations.move_prior(random);
-  equations.solve(formula.degrees, uncertainty == Uncertainty::normal, model, random,
-                  state.context());
+  const auto fit = formula.family == Family::linear ? fit_numbers : fit_classes;
+  fit(formula, state, sample, uncertainty, model, random);
 }
 
 void fit_mode(const Formula& formula, const ScaledChain& state, const std::vector<int>& rows,

@@ -6,7 +6,6 @@
 
 #include "core/base/indices.h"
 #include "core/base/matrix.h"
-#include "core/draws/joint_normal.h"
 
 namespace infill {
 namespace {

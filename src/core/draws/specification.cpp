@@ -5,8 +5,6 @@
 #include <utility>
 
 #include "core/draws/choose.h"
-#include "core/draws/conditional.h"
-#include "core/draws/joint_normal.h"
 
 namespace infill {
 namespace {

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "core/synth/gan.h"
-#include "core/synth/synthesizer.h"
 
 namespace infill {
 namespace {
