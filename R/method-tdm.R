@@ -4,10 +4,8 @@
 #' Bonilla, 2023) maps both through a learned invertible flow, and moves the missing cells to lower
 #' the transport cost between them. `tdm(data)` is `infill(data, method = "tdm")`.
 #'
-#' The `"fast"` preset starts from the fills of the [mixture ensemble][infill-mixture], trains the
-#' flow on them, runs a short matching and averages its iterates. A trial on held-out cells decides
-#' how much of the matching's move each column keeps. The `"paper"` preset follows the authors'
-#' code: it starts from the column means and returns the last of 10,000 iterates.
+#' The `"fast"` preset moves the fills of the [mixture ensemble][infill-mixture] by a short
+#' matching. The `"paper"` preset follows the authors' code, and starts from the column means.
 #'
 #' With `draws = TRUE`, under either preset, each imputation is a draw of the sampler that
 #' [method auto][infill-auto] describes, moved a little by a short matching.
@@ -80,7 +78,8 @@ method_tdm <- function() {
         return(predict_from_draw(model, table, settings, run))
       }
       if (settings$preset == "fast") {
-        return(predict_from_mixture(model, table, run))
+        start <- function(rows, run) mixture_start(model$mixture, rows, run)
+        return(pull_from_start(model, start, table, run))
       }
       predict_from_anchors(model, table, run)
     }
