@@ -2,7 +2,7 @@
 #include <map>
 
 #include "core/relations/search.h"
-#include "core/stats/recoding.h"
+#include "core/stats/collinear.h"
 
 namespace infill {
 namespace {
