@@ -123,7 +123,7 @@ add_durations <- function(system, numbers, draws) {
 new_identity <- function(columns, coefficients) {
   list(
     kind = match("identity", relation_kinds), columns = columns, coefficients = coefficients,
-    constant = 0, limits = double(), mass = NA_real_, usual = NA_real_
+    constant = 0, limits = double(), mass = NA_real_, usual = NA_real_, tolerance = 0
   )
 }
 

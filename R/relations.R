@@ -34,7 +34,7 @@ find_relations <- function(schema, columns, wanted, unsearched, run, call) {
   kinds <- paste(measures, are_times | schema$whole[searched])
   found <- core_find_relations(unname(numbers), list(
     levels = vapply(codecs, .subset2, 0L, "levels"), kinds = match(kinds, kinds),
-    are_times = are_times
+    are_times = are_times, steps = (schema$support$step / schema$support$divisor)[searched]
   ), run)
   off <- if (is.numeric(wanted)) -wanted
   if (any(off > length(found))) {
@@ -67,6 +67,7 @@ describe_relations <- function(relations, schema) {
       structure = describe_structure
     )
     text <- describe(relation, labels[relation$columns], schema$codecs[relation$columns])
+    if (relation$tolerance > 0) text <- paste0(text, ", to rounding")
     paste0(text, if (!relation$is_kept) " (turned off)")
   }, "")
   sprintf("%d. %s", seq_along(texts), texts)

@@ -5,14 +5,15 @@
 #'
 #' @section Relations that are found:
 #' * **Linear identities**: a total and its items, a copy in other units, indicators that sum to 1.
+#'   Their members may have been rounded, as percentages are.
 #' * **Order** between two dates, or two numbers of one kind: no stay ends before it starts.
 #' * **Nesting**: a city has one country, a school one size, and an age group is cut from age.
 #' * **Structural zeros and levels**: `hours` is 0 wherever `job` is `"no"`.
 #'
 #' A relation must hold in every real row that shows it, and in too many for chance, given how many
-#' were tried. One wrong cell hides it, and so does rounding, as in percentages that sum to 99.9;
-#' declare such a relation as a rule. In a table of more than 100 columns, each column is searched
-#' with the 12 beside it and the 12 that correlate most with it.
+#' were tried. A single row that contradicts it is taken to show that it is no relation. In a table
+#' of more than 100 columns, each column is searched with the 12 beside it and the 12 that correlate
+#' most with it.
 #'
 #' `print()` numbers the relations. `relations = -2` turns off the second, and `relations = FALSE`
 #' all of them. A cell that an identity determines is computed, even where that takes a best guess

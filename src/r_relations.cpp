@@ -45,7 +45,8 @@ Rcpp::List wrap_relation(const Relation& relation) {
       Rcpp::Named("kind") = static_cast<int>(relation.kind) + 1, Rcpp::Named("columns") = columns,
       Rcpp::Named("coefficients") = relation.coefficients,
       Rcpp::Named("constant") = relation.constant, Rcpp::Named("limits") = limits,
-      Rcpp::Named("mass") = relation.mass, Rcpp::Named("usual") = relation.usual);
+      Rcpp::Named("mass") = relation.mass, Rcpp::Named("usual") = relation.usual,
+      Rcpp::Named("tolerance") = relation.tolerance);
 }
 
 void require_fitting(const Relation& relation, const Table& table) {
@@ -76,6 +77,7 @@ Relation as_relation(const Rcpp::List& list, const Table& table) {
   }
   relation.mass = field<double>(list, "mass");
   relation.usual = field<double>(list, "usual");
+  relation.tolerance = field<double>(list, "tolerance");
   require_fitting(relation, table);
   return relation;
 }
@@ -126,8 +128,9 @@ struct Related {
 // [[Rcpp::export(rng = false)]]
 Rcpp::List core_find_relations(const Rcpp::List& numbers, const Rcpp::List& settings, Run& run) {
   const auto each = [&](const char* name) { return field<std::vector<int>>(settings, name); };
-  const std::vector<Relation> found =
-      find_relations(as_numbers(numbers, each("levels")), {each("kinds"), each("are_times")}, run);
+  const std::vector<Relation> found = find_relations(
+      as_numbers(numbers, each("levels")),
+      {each("kinds"), each("are_times"), field<std::vector<double>>(settings, "steps")}, run);
   Rcpp::List relations(static_cast<R_xlen_t>(found.size()));
   for (R_xlen_t index = 0; index < relations.size(); ++index) {
     relations[index] = wrap_relation(found[index]);

@@ -30,6 +30,23 @@ planted_relations <- list(
     },
     broken = function(x) sum(abs(1.8 * x$celsius + 32 - x$hot) > 1e-8)
   ),
+  rounded_units = list(
+    make = function(z) {
+      height <- 170 + 7 * z + rnorm(length(z), 0, 6)
+      data.frame(cm = round(height), inch = round(height / 2.54, 1))
+    },
+    broken = function(x) sum(abs(2.54 * x$inch - x$cm) > 0.63 | x$cm != round(x$cm))
+  ),
+  percentages = list(
+    make = function(z) {
+      parts <- matrix(rgamma(3 * length(z), 3), ncol = 3) * cbind(exp(z / 3), 1, 1)
+      data.frame(percent = round(100 * parts / rowSums(parts), 1))
+    },
+    broken = function(x) {
+      parts <- as.matrix(x[startsWith(names(x), "percent")])
+      sum(abs(rowSums(parts) - 100) > 0.11) + sum(parts < 0)
+    }
+  ),
   one_hot = list(
     make = function(z) data.frame(is = outer(findInterval(z + rnorm(length(z)), -1:1), 0:3, `==`)),
     broken = function(x) sum(rowSums(x[startsWith(names(x), "is.")]) != 1)

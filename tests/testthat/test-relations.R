@@ -4,7 +4,7 @@ for (method in methods) {
   test_that(paste(method, "keeps planted relations in its fills and in new rows"), {
     withr::local_seed(match(method, methods))
     for (draws in unique(c(FALSE, find_method(method)$can_draw))) {
-      for (kinds in split(sample(names(planted_relations)), 1:3)) {
+      for (kinds in split(sample(names(planted_relations)), seq_along(planted_relations) %% 3)) {
         whole <- planted_table(kinds, 600, 0.2)
         data <- whole[1:500, ]
         fit <- fit_cheaply(data, method, draws = draws)
@@ -50,6 +50,18 @@ test_that("relations are named in the table's own words, and in any order of row
   )
   expect_setequal(relations_in(data), expected)
   expect_setequal(relations_in(data[order(data$job, data$city), ]), expected)
+})
+
+test_that("an identity is found despite rounding, and not where a small quantity is left", {
+  withr::local_seed(1)
+  data <- planted_table(c("rounded_units", "percentages"), 500, 0.1)
+  expect_setequal(relations_in(data), paste0(
+    c("cm = 2.54 * inch", "percent.1 + percent.2 + percent.3 = 100"), ", to rounding"
+  ))
+  start <- sample(900, 500, TRUE)
+  stays <- data.frame(start, end = start + rbinom(500, 1, 0.3))
+  expect_identical(relations_in(stays), "end >= start")
+  expect_length(relations_in(data.frame(start, again = round(start + rnorm(500)))), 0)
 })
 
 test_that("a relation is found among thousands of columns, and a long sum despite its gaps", {

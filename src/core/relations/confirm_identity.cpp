@@ -9,26 +9,8 @@
 namespace infill {
 namespace {
 
-constexpr std::size_t most_rows = 5000;  // that estimate the coefficients and the evidence
-constexpr std::size_t spare_distinct_rows =
-    3;  // distinct ones, beyond those that the coefficients use up
-
-std::vector<int> spaced_rows(const std::vector<int>& rows) {
-  std::vector<int> kept(std::min(rows.size(), most_rows));
-  for (std::size_t place = 0; place < kept.size(); ++place) {
-    kept[place] = rows[place * rows.size() / kept.size()];
-  }
-  return kept;
-}
-
-// A number within `noise` of one with few decimals is that one.
-double tidy(double value, double noise) {
-  for (double scale = 1; scale < 1e7; scale *= 10) {
-    const double rounded = std::round(value * scale) / scale;
-    if (std::abs(rounded - value) <= noise) return rounded + 0.0;
-  }
-  return value;
-}
+constexpr std::size_t most_rows = 5000;         // that estimate the coefficients and the evidence
+constexpr std::size_t spare_distinct_rows = 3;  // beyond those that the coefficients use up
 
 // The member that varies most, which is usually the total, gets -1. Empty if there is no relation
 // that needs every member.
@@ -51,7 +33,7 @@ std::vector<double> estimate_coefficients(const Table& table, const std::vector<
     widest = std::max(widest, width);
   }
   coefficients.push_back(-1);
-  for (double& own : coefficients) own = tidy(own / unit, 1e-10 * std::abs(own / unit));
+  for (double& own : coefficients) own = tidy_number(own / unit, 1e-10 * std::abs(own / unit));
   return coefficients;
 }
 
@@ -72,7 +54,7 @@ bool settle_constant(const Table& table, const std::vector<int>& rows, Relation&
     lowest = std::min(lowest, sum);
     highest = std::max(highest, sum);
   }
-  relation.constant = tidy(lowest / 2 + highest / 2, noise);
+  relation.constant = tidy_number(lowest / 2 + highest / 2, noise);
   return highest - lowest <= noise;
 }
 
@@ -109,8 +91,7 @@ std::size_t count_distinct(const Table& table, const std::vector<int>& members,
 bool is_beyond_chance(const Table& table, const Relation& relation, const std::vector<int>& rows,
                       bool was_fitted) {
   const std::size_t size = relation.columns.size();
-  const bool plain = std::all_of(relation.coefficients.begin(), relation.coefficients.end(),
-                                 [](double own) { return std::abs(own) == 1; });
+  const bool plain = is_plain_sum(relation);
   const std::size_t distinct =
       count_distinct(table, relation.columns, rows, size + spare_distinct_rows);
   if (!plain && distinct < size + spare_distinct_rows) return false;
@@ -129,6 +110,22 @@ bool is_beyond_chance(const Table& table, const Relation& relation, const std::v
 }
 
 }  // namespace
+
+std::vector<int> spaced_rows(const std::vector<int>& rows) {
+  std::vector<int> kept(std::min(rows.size(), most_rows));
+  for (std::size_t place = 0; place < kept.size(); ++place) {
+    kept[place] = rows[place * rows.size() / kept.size()];
+  }
+  return kept;
+}
+
+double tidy_number(double value, double noise) {
+  for (double scale = 1; scale < 1e7; scale *= 10) {
+    const double rounded = std::round(value * scale) / scale;
+    if (std::abs(rounded - value) <= noise) return rounded + 0.0;
+  }
+  return value;
+}
 
 std::optional<Relation> confirm_identity(const Table& table, std::vector<int> members,
                                          std::vector<double> coefficients) {

@@ -180,6 +180,24 @@ void drop_implied_orders(std::vector<Relation>& found, int width) {
   found.erase(std::remove_if(found.begin(), found.end(), is_implied), found.end());
 }
 
+// A cell that a rounded identity determines is only nearly known, and could break another relation.
+// So such an identity shares no column with one that is exact or earlier.
+void drop_entangled(std::vector<Relation>& found) {
+  std::set<int> taken;
+  for (const Relation& own : found) {
+    if (own.tolerance == 0) taken.insert(own.columns.begin(), own.columns.end());
+  }
+  std::vector<Relation> kept;
+  for (Relation& own : found) {
+    const auto is_taken = [&](int column) { return taken.count(column) > 0; };
+    if (own.tolerance > 0 && std::any_of(own.columns.begin(), own.columns.end(), is_taken))
+      continue;
+    taken.insert(own.columns.begin(), own.columns.end());
+    kept.push_back(std::move(own));
+  }
+  found = std::move(kept);
+}
+
 }  // namespace
 
 std::vector<int> complete_rows(const Table& table, std::vector<int> rows,
@@ -196,7 +214,7 @@ std::vector<Relation> find_relations(const Table& table, const FinderOptions& op
   const int width = table.width();
   const std::vector<int> sample = mixed_rows(table.rows);
   const Companions companions = choose_companions(table, sample, context);
-  std::vector<Relation> found = find_identities(table, sample, companions, context);
+  std::vector<Relation> found = find_identities(table, sample, companions, options.steps, context);
 
   std::vector<Margin> margins(width);
   context.parallel_for(width, [&](int column, int /*worker*/) {
@@ -214,6 +232,7 @@ std::vector<Relation> find_relations(const Table& table, const FinderOptions& op
   });
   for (const auto& own : by_column) found.insert(found.end(), own.begin(), own.end());
   drop_implied_orders(found, width);
+  drop_entangled(found);
   return found;
 }
 

@@ -43,7 +43,7 @@ Members members_of(const OrthogonalColumns& columns, const OrthogonalColumns::Re
   return members;
 }
 
-// Adds the sets that depend on each other, and says whether it could search all of `numbers`.
+// Adds the sets that depend on each other, and says whether none of `numbers` even nearly does.
 bool search_at_once(const Table& table, std::vector<int> rows, const std::vector<int>& numbers,
                     std::set<Members>& proposed) {
   std::vector<std::pair<std::size_t, int>> by_gaps;
@@ -63,8 +63,10 @@ bool search_at_once(const Table& table, std::vector<int> rows, const std::vector
   std::sort(chosen.begin(), chosen.end());
   OrthogonalColumns columns;
   std::vector<int> added;
+  bool is_any_close = false;
   for (const int column : chosen) {
     OrthogonalColumns::Rest rest = columns.rest_of(table.cells(column, rows));
+    is_any_close = is_any_close || rest.is_small_beside(rest.whole_length);
     if (!rest.vanishes()) {
       columns.add(std::move(rest));
       added.push_back(column);
@@ -72,7 +74,7 @@ bool search_at_once(const Table& table, std::vector<int> rows, const std::vector
       proposed.insert(members_of(columns, rest, added, column));
     }
   }
-  return added.size() == numbers.size();
+  return added.size() == numbers.size() && !is_any_close;
 }
 
 // About the chi-square of a column's partial correlation with `residuals`, over its observed cells.
@@ -101,7 +103,7 @@ double selection_score(std::vector<double> values, const OrthogonalColumns& colu
 
 // Forward selection for one column, on the rows that are left after each step.
 std::vector<Members> select_forward(const Table& table, const std::vector<int>& sample, int target,
-                                    std::vector<int> candidates) {
+                                    std::vector<int> candidates, const std::vector<double>& steps) {
   std::vector<Members> proposed;
   std::vector<int> selected;
   while (selected.size() <= most_selected) {
@@ -126,6 +128,9 @@ std::vector<Members> select_forward(const Table& table, const std::vector<int>& 
       if (selected.size() > 1 || proposed.size() > most_selected) break;
       selected.clear();
       continue;
+    }
+    if (Members near = propose_rounded(columns, residuals, added, target, steps); near.size() > 1) {
+      proposed.push_back(std::move(near));
     }
     std::vector<double> scores(candidates.size());
     std::transform(candidates.begin(), candidates.end(), scores.begin(), [&](int column) {
@@ -217,7 +222,8 @@ std::vector<Relation> independent(std::vector<Relation> found) {
 }  // namespace
 
 std::vector<Relation> find_identities(const Table& table, const std::vector<int>& sample,
-                                      const Companions& companions, Context& context) {
+                                      const Companions& companions,
+                                      const std::vector<double>& steps, Context& context) {
   std::vector<int> numbers;
   for (int column = 0; column < table.width(); ++column) {
     if (is_number(table, column, sample)) numbers.push_back(column);
@@ -235,19 +241,24 @@ std::vector<Relation> find_identities(const Table& table, const std::vector<int>
     std::copy_if(own.begin(), own.end(), std::back_inserter(others), [&](int column) {
       return std::binary_search(numbers.begin(), numbers.end(), column);
     });
-    selected[place] = select_forward(table, sample, numbers[place], others);
+    selected[place] = select_forward(table, sample, numbers[place], others, steps);
     confirmed[place] = search_sums(table, sample, numbers, place, others, sums[worker]);
   });
   for (const std::vector<Members>& own : selected) proposed.insert(own.begin(), own.end());
+  std::vector<Relation> rounded;
   for (const Members& members : proposed) {
     context.check();
     confirmed.push_back(confirm_identity(table, members));
+    if (confirmed.back()) continue;
+    if (auto own = confirm_rounded_identity(table, members, steps)) rounded.push_back(*own);
   }
   std::vector<Relation> found;
   for (std::optional<Relation>& own : confirmed) {
     if (own) found.push_back(std::move(*own));
   }
-  return independent(std::move(found));
+  found = independent(std::move(found));
+  found.insert(found.end(), rounded.begin(), rounded.end());
+  return found;
 }
 
 }  // namespace infill

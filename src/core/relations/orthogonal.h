@@ -20,6 +20,8 @@ class OrthogonalColumns {
     double whole_length = 0;  // of the centred column
 
     bool vanishes() const { return length <= 1e-9 * whole_length; }
+    // Small enough that to ignore it loses a hundredth of the variance of a column of that length.
+    bool is_small_beside(double other_length) const { return length <= 0.1 * other_length; }
   };
 
   Rest rest_of(std::vector<double> values) const {

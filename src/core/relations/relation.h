@@ -36,13 +36,15 @@ struct Relation {
   // By state: a level, or for a numeric source 0 at its point mass and 1 off it.
   std::vector<Limit> limits = {};
   double mass = NAN;
-  double usual = NAN;  // a typical value off the point mass, of the source or else of the target
+  double usual = NAN;    // a typical value off the point mass, of the source or else of the target
+  double tolerance = 0;  // by which the rounding of its members may move an identity's sum
 };
 
 struct FinderOptions {
   // Only numeric columns with the same number here are compared for their order.
   std::vector<int> kinds;
   std::vector<int> are_times;  // not 0 for dates and times, where an order needs less evidence
+  std::vector<double> steps;   // of each column's grid, or 0
 };
 
 // Those that hold in every row that shows them, and in too many for chance. It draws no random

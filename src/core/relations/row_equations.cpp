@@ -81,8 +81,14 @@ class Echelon {
 RowEquations::RowEquations(const Table& table, const std::vector<Relation>& relations,
                            const std::vector<Domain>& domains)
     : table_(table), domains_(domains) {
+  for (const Domain& domain : domains) leeways_.push_back(domain.slack());
   for (const Relation& relation : relations) {
-    if (relation.kind == RelationKind::identity) identities_.push_back(&relation);
+    if (relation.kind != RelationKind::identity) continue;
+    identities_.push_back(&relation);
+    for (std::size_t place = 0; place < relation.columns.size(); ++place) {
+      leeways_[relation.columns[place]] +=
+          relation.tolerance / std::abs(relation.coefficients[place]);
+    }
   }
 }
 
@@ -100,8 +106,10 @@ double RowEquations::remainder(const Relation& identity, const std::vector<doubl
 // A value that others determine. It leaves its column's grid if they do, but not its hard limits.
 double RowEquations::exact_value(int column, double value) const {
   const Column& own = table_.columns[column];
+  // The rounding of the others does not make an amount negative.
+  if (domains_[column].low >= 0 && value < 0 && -value <= leeways_[column]) value = 0;
   const double nearest = domains_[column].support.nearest(value);
-  if (own.categorical() || std::abs(nearest - value) <= domains_[column].slack()) value = nearest;
+  if (own.categorical() || std::abs(nearest - value) <= leeways_[column]) value = nearest;
   return std::clamp(value, own.lower, own.upper);
 }
 

@@ -19,7 +19,7 @@ class RowEquations {
   RowEquations(const Table& table, const std::vector<Relation>& relations,
                const std::vector<Domain>& domains);
 
-  // The constant less the sum, or 0 if they differ by rounding alone.
+  // The constant less the sum, or 0 if they differ by the rounding of arithmetic alone.
   static double remainder(const Relation& identity, const std::vector<double>& values);
 
   // Sets and closes each cell that is the only open one of an identity.
@@ -41,6 +41,7 @@ class RowEquations {
   const Table& table_;
   const std::vector<Domain>& domains_;
   std::vector<const Relation*> identities_;
+  std::vector<double> leeways_;  // by which a value that others determine may move
 };
 
 }  // namespace infill

@@ -97,7 +97,7 @@ bool RowRepair::admits(const Limit& limit, int target, double value) const {
 bool RowRepair::is_broken(const Relation& relation, const std::vector<double>& values) const {
   const std::vector<int>& columns = relation.columns;
   if (relation.kind == RelationKind::identity) {
-    return RowEquations::remainder(relation, values) != 0;
+    return std::abs(RowEquations::remainder(relation, values)) > relation.tolerance;
   }
   if (relation.kind != RelationKind::order) {
     return !admits(limit_of(relation, values[columns[0]]), columns[1], values[columns[1]]);

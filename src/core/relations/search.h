@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/relations/orthogonal.h"
 #include "core/relations/relation.h"
 
 // The parts of find_relations(). Evidence is a surprise: minus the log of the probability that
@@ -23,12 +24,35 @@ using Companions = std::vector<std::vector<int>>;
 
 // `sample` is the rows to search in, in an order that mixes them. All rows confirm a find.
 std::vector<Relation> find_identities(const Table& table, const std::vector<int>& sample,
-                                      const Companions& companions, Context& context);
+                                      const Companions& companions,
+                                      const std::vector<double>& steps, Context& context);
 
 // The identity that all of `members` take part in, if the rows show one beyond chance. With
 // `coefficients`, only those are tried.
 std::optional<Relation> confirm_identity(const Table& table, std::vector<int> members,
                                          std::vector<double> coefficients = {});
+
+// Likewise, if it holds but for the rounding of each column to its step.
+std::optional<Relation> confirm_rounded_identity(const Table& table,
+                                                 const std::vector<int>& members,
+                                                 const std::vector<double>& column_steps);
+
+// `target` and those of the `added` columns that leave it `residuals` no larger than rounding does.
+std::vector<int> propose_rounded(const OrthogonalColumns& columns,
+                                 const OrthogonalColumns::Rest& residuals,
+                                 const std::vector<int>& added, int target,
+                                 const std::vector<double>& column_steps);
+
+// Enough of `rows` to estimate coefficients and evidence, at even spaces.
+std::vector<int> spaced_rows(const std::vector<int>& rows);
+
+// The number with the fewest decimals within `noise` of `value`.
+double tidy_number(double value, double noise);
+
+inline bool is_plain_sum(const Relation& identity) {
+  return std::all_of(identity.coefficients.begin(), identity.coefficients.end(),
+                     [](double own) { return std::abs(own) == 1; });
+}
 
 inline bool limits_any(const Relation& relation) {
   return std::any_of(relation.limits.begin(), relation.limits.end(),
