@@ -1,6 +1,6 @@
 # Spreads work over the workers of the user's plan(). Each item is a future of its own, collected as
-# it finishes: future_lapply() would drop every result when one worker dies. future
-# itself replaces dead workers, so the plan is never touched.
+# it finishes: future_lapply() would drop every result when one worker dies. future itself replaces
+# dead workers, so the plan is never touched.
 
 worker_settings <- list(
   attempts = 2, # raising it gives an item whose worker dies more tries
@@ -73,7 +73,8 @@ run_futures <- function(indices, launch, report_left) {
   results <- vector("list", length(indices))
   waiting <- seq_along(indices)
   running <- list()
-  on.exit(for (job in running) future::cancel(job$future))
+  # An old future has no cancel(), which must not hide the error that ends this call.
+  on.exit(for (job in running) try(future::cancel(job$future), silent = TRUE))
   workers <- plan_workers()
   while (length(waiting) + length(running) > 0) {
     if (min(length(waiting), workers - length(running)) > 0) {

@@ -39,6 +39,10 @@ $kernels: CXX17FLAGS += -O2 -fno-sanitize=pointer-overflow,array-bounds,null,ali
 EOF
 # A copy, so that these object files never reach an ordinary build.
 cp -r DESCRIPTION NAMESPACE R inst src "$build/infill-source"
+rm -rf "$build/infill-source/src/generated"
+# An object for each file, in place of one for each folder, so that only kernels lose those checks.
+objects=$(cd src && printf '%s\n' core/*/*.cpp | sed 's/cpp$/o/' | xargs)
+echo "OBJECTS = generated/bindings.o $objects" >>"$build/infill-source/src/Makevars"
 R_MAKEVARS_USER=$build/Makevars R CMD INSTALL --preclean --no-test-load --library="$build" \
   "$build/infill-source"
 

@@ -118,3 +118,11 @@ for (ending in names(endings)) {
     expect_setequal(list.files(log), c("1", "2"))
   })
 }
+
+test_that("a task's error is shown when the others cannot be cancelled", {
+  local_workers()
+  refuse <- function(x, ...) stop("Cannot cancel.")
+  rlang::local_bindings(cancel.MultisessionFuture = refuse, .env = globalenv())
+  task <- portable(function(...) stop("The task failed."))
+  expect_error(map_on_plan(1:2, task, new_run(1)), "The task failed")
+})
