@@ -51,7 +51,7 @@ paper_tgan <- function(...) {
     noise_size = 200, generator = c(100, 100), critic = 100, dropout = 0.5, minibatch_kernels = 10,
     batch_size = 200, temperature = 1, category_noise = 0.2,
     learning_rate = 1e-3, mean_decay = 0.5, square_decay = 0.999, weight_decay = 1e-5, clip = 5,
-    # The loss matches mean shares while rows take the largest, so rare levels need calibration.
+    # The loss matches mean probabilities but rows take the largest, so rare levels are calibrated.
     memory = 1, calibrates = TRUE, stops_early = FALSE
   )
 }
