@@ -12,6 +12,7 @@ with_relations <- function(method, system, schema) {
   if (is.null(system)) {
     return(method)
   }
+  method <- with_leaders(method, system$leaders)
   # Holds nothing else, since a method travels to the workers of a plan().
   related <- list(method = method, system = system, schema = schema)
   recode <- function(table) prepare_table(related, table, one_thread())$recoded
@@ -31,6 +32,7 @@ with_relations <- function(method, system, schema) {
       }, related$method$fit_each(prepared$recoded, settings, run, seeds), seeds)
     },
     predict = function(model, table, settings, run) {
+      related$system <- with_open_dates(system, schema)
       prepared <- prepare_table(related, table, run)
       fill <- function(table, run) related$method$predict(model, table, settings, run)
       fills <- fill(prepared$recoded, weighing_run(prepared, run))
@@ -65,12 +67,17 @@ finish_fit <- function(related, prepared, result, settings, run) {
   model <- result$model
   fill <- function(table, run) related$method$predict(model, table, settings, run)
   result$fills <- finish_fills(related, prepared, result$fills, fill, run)
-  if (!is.null(result$trace[["column"]])) {
-    # What stood in for a column is not on its scale.
-    replaced <- prepared$columns[replaced_places(related$system)]
-    result$trace <- result$trace[!result$trace$column %in% replaced, ]
-  }
+  # What stood in for a column is not on its scale.
+  result$trace <- trace_without(result$trace, prepared$columns[replaced_places(related$system)])
   result
+}
+
+trace_without <- function(trace, columns) {
+  if (is.null(trace[["column"]])) {
+    return(trace)
+  }
+  is_kept <- !trace$column %in% columns
+  if (any(is_kept)) trace[is_kept, ]
 }
 
 # `fill(table, run)` gives the model's fills for more recoded rows.

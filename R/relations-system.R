@@ -8,6 +8,7 @@
 #              `schema` of its own, and a `typical` value
 #   one_hot    sets of indicators, each modelled as one factor in the place of its first member
 #   dropped    members of identities that the model leaves out
+#   leaders    the columns that a chain fills first; see find_leaders()
 
 # A duration with at most this share of its columns' spread says nearly all about the later one.
 tight_share <- 0.2
@@ -33,6 +34,7 @@ new_system <- function(found, schema, table, draws, is_chain = draws) {
   for (identity in relations[kinds_of(relations) == "identity"]) {
     system <- untie_identity(system, identity, gaps, is_chain)
   }
+  if (is_chain) system$leaders <- find_leaders(system, gaps)
   system
 }
 
@@ -94,6 +96,17 @@ replaced_places <- function(system) {
 
 leave_unmodelled <- function(system, place) {
   system$domains[[place]]$is_modelled <- FALSE
+  system
+}
+
+# New rows are often later than all that were fitted. A date then goes with the other end of its
+# duration, not back into the observed range.
+with_open_dates <- function(system, schema) {
+  for (place in unlist(lapply(system$durations, `[`, c("early", "late")))) {
+    if (!measure_of(schema$codecs[[system$columns[place]]]$attributes) %in% dated_classes) next
+    domain <- system$domains[[place]]
+    system$domains[[place]][c("low", "high")] <- domain[c("lower", "upper")]
+  }
   system
 }
 

@@ -5,6 +5,7 @@
 # a column for each state of the source.
 
 relation_kinds <- c("identity", "order", "nesting", "structure", "cuts")
+dated_classes <- c("Date", "POSIXct")
 
 kinds_of <- function(relations) {
   relation_kinds[vapply(relations, .subset2, 0L, "kind")]
@@ -30,7 +31,7 @@ find_relations <- function(schema, columns, wanted, unsearched, run, call) {
   numbers <- Map(encode_column, codecs, columns[schema$modelled[searched]])
   if (any(synthetic_rows(columns))) numbers <- lapply(numbers, `[`, real_rows(columns))
   measures <- vapply(codecs, function(codec) measure_of(codec$attributes), "")
-  are_times <- measures %in% c("Date", "POSIXct")
+  are_times <- measures %in% dated_classes
   kinds <- paste(measures, are_times | schema$whole[searched])
   found <- core_find_relations(unname(numbers), list(
     levels = vapply(codecs, .subset2, 0L, "levels"), kinds = match(kinds, kinds),
@@ -51,7 +52,7 @@ find_relations <- function(schema, columns, wanted, unsearched, run, call) {
 
 # Only numbers that measure the same thing can be compared.
 measure_of <- function(attributes) {
-  dated <- intersect(attributes[["class"]], c("Date", "POSIXct"))
+  dated <- intersect(attributes[["class"]], dated_classes)
   if (length(dated) > 0) dated else toString(attributes[["units"]])
 }
 

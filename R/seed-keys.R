@@ -7,7 +7,7 @@ seed_keys <- list(
   sample = 1L, hold_out = 2L, mixture_search = 3L, mixture_training = 4L, mixture_fills = 5L,
   forest_pilot = 6L, forest_training = 7L, matched_rows = 11L, matching = 12L, warm_up = 13L,
   trial = 14L, trial_rows = 15L, recodings = 16L, gate = -1L, augmentation = .Machine$integer.max,
-  relations = 17L,
+  relations = 17L, leaders = 19L,
   # The run that keeps `rules`. Column j has keys j and -j, and a round or a pass adds its number.
   rules = 18L, mending = 1000000L, redrawing = 2000000L,
   # A forest's run.

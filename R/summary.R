@@ -65,7 +65,7 @@ summary.infill <- function(object, ..., estimate = !object$draws, threads = NULL
   estimated <- if (check_flag(estimate)) {
     estimate_errors(check_refit(migrate_fit(fit, call), call), run, call)
   }
-  report <- if (!has_lost_models(fit)) find_method(fit$method)$report
+  report <- if (!has_lost_models(fit)) fit_method(fit)$report
   reported <- if (!is.null(report)) report(pick_imputation(fit, 1)$model, fit$settings)
   skipped <- which(!is.na(schema$left_out))
   structure(

@@ -129,6 +129,54 @@ test_that("draws through a total or a set of indicators keep the slopes on them"
   }
 })
 
+test_that("a row that lacks both of two tied columns is filled from its other cells", {
+  withr::local_seed(1)
+  z <- rnorm(600)
+  job <- 2 * z + rnorm(600) > 0
+  country <- findInterval(z + rnorm(600, 0, 0.5), c(-0.7, 0, 0.7))
+  tables <- list(
+    data.frame(z, job = factor(job), hours = job * round(rnorm(600, 35, 5))),
+    data.frame(z, city = factor(3 * country + sample(3, 600, TRUE)), country = factor(country))
+  )
+  association <- function(x) cor(x$z[1:200], as.integer(x[1:200, 2]))
+  for (truth in tables) {
+    data <- truth
+    data[1:200, 2:3] <- NA
+    for (method in c("auto", "forest", "chained")) {
+      fit <- infill(data, method, m = 2, seed = 1)
+      expect_equal(association(completed(fit, 2)), association(truth), tolerance = 0.15)
+      expect_equal(association(predict(fit, data, 1)), association(truth), tolerance = 0.15)
+      expect_no_warning(summary(fit))
+    }
+    expect_gt(association(completed(infill(data, "forest", seed = 1))), 0.9 * association(truth))
+  }
+})
+
+test_that("a category is mended to the one level that all of its row's cells allow", {
+  withr::local_seed(1)
+  cell <- rep(0:63, 8)
+  data <- data.frame(cell = factor(cell), row = factor(cell %/% 8), file = factor(cell %% 8))
+  data$noise <- rnorm(512)
+  fit <- infill(data, "ot", seed = 1)
+  # Fills that know nothing of the row.
+  fills <- without_probabilities(list(values = list(numeric(64), double(), double())))
+  numbers <- list(rep(NA_real_, 64), 0:63 %/% 8, 0:63 %% 8)
+  kept <- core_keep_relations(fit$system, numbers, fills, new_run(1, 1, FALSE))
+  expect_identical(kept$values[[1]], as.double(0:63))
+})
+
+test_that("new rows from other years keep the length of their stays", {
+  withr::local_seed(1)
+  data <- planted_table("dates", 300, 0.1)
+  new <- data.frame(arrive = as.Date(c("2040-01-01", NA, "1990-01-01")), other = 0)
+  new$leave <- as.Date(c(NA, "2040-01-01", NA))
+  for (draws in c(FALSE, TRUE)) {
+    filled <- predict(infill(data, "mixture", draws = draws, seed = 1), new)
+    stays <- as.numeric(filled$leave - filled$arrive)
+    expect_true(all(stays >= (if (draws) 0 else 1) & stays < 20))
+  }
+})
+
 test_that("draws do not pile up at the edge of an order", {
   withr::local_seed(1)
   cap <- runif(2000, 2, 10)

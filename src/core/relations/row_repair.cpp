@@ -12,6 +12,12 @@ constexpr std::size_t branches = 4;
 // A wrong category is a whole error, so categories move less readily than their odds alone say.
 constexpr double category_cost = 2;
 constexpr double beyond_range_cost = 10;
+// Above any loss of likelihood, so that the few branches go to moves that can mend the whole row.
+constexpr double contradiction_cost = 100;
+
+bool has_source(const Relation& relation) {
+  return relation.kind != RelationKind::identity && relation.kind != RelationKind::order;
+}
 
 const Limit& limit_of(const Relation& relation, double source) {
   const double state = is_missing(relation.mass) ? source : source != relation.mass;
@@ -94,6 +100,16 @@ bool RowRepair::admits(const Limit& limit, int target, double value) const {
          !(std::abs(value - limit.barred) <= slack);
 }
 
+// Whether the move gives a source a state that one of the row's observed cells rules out.
+bool RowRepair::contradicts_row(const Move& move) const {
+  return std::any_of(relations_.begin(), relations_.end(), [&](const Relation& relation) {
+    if (!has_source(relation) || relation.columns[0] != move.column) return false;
+    const int target = relation.columns[1];
+    return start_.open[target] == 0 &&
+           !admits(limit_of(relation, move.value), target, start_.values[target]);
+  });
+}
+
 bool RowRepair::is_broken(const Relation& relation, const std::vector<double>& values) const {
   const std::vector<int>& columns = relation.columns;
   if (relation.kind == RelationKind::identity) {
@@ -166,6 +182,9 @@ std::vector<RowRepair::Move> RowRepair::moves_for(const Relation& relation,
     }
     for (int level = 0; level < table_.columns[source].levels; ++level) {
       if (admits(relation.limits[level], target, values[target])) offer(source, level, moves);
+    }
+    for (Move& move : moves) {
+      if (contradicts_row(move)) move.cost += contradiction_cost;
     }
   }
   std::stable_sort(moves.begin(), moves.end(),

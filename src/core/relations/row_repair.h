@@ -27,6 +27,7 @@ class RowRepair {
   };
 
   void search(const OpenRow& row, double cost, int depth);
+  bool contradicts_row(const Move& move) const;
   bool is_broken(const Relation& relation, const std::vector<double>& values) const;
   bool admits(const Limit& limit, int target, double value) const;
   std::vector<Move> moves_for(const Relation& relation, const std::vector<double>& values) const;
