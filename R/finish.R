@@ -28,14 +28,14 @@ predict_cells <- function(fit, imputation, columns, table, run, call) {
 finish_cells <- function(fit, imputation, columns, cells, run, call) {
   keeper <- new_keeper(fit, imputation, run, call)
   if (!is.null(fit$constraints)) {
-    state <- filled_state(keeper, columns, cells)
+    state <- with_derived_skips(fit, columns, filled_state(keeper, columns, cells), call)
     keeper$regressions <- imputation$regressions %||% learn_regressions(keeper, state)
     cells <- gap_cells(fit$schema, columns, keep_rules(keeper, state)$cells)
   }
   skipped <- keep_skips(fit$rules, fit$schema, columns, cells, run, call)
-  if (length(c(fit$constraints, fit$system)) > 0 && !identical(skipped, cells)) {
+  if (length(c(fit$constraints, fit$system)) > 0 && length(fit$rules) > 0) {
     # What decides a skip is now final, and other cells give way to it.
-    state <- filled_state(keeper, columns, skipped)
+    state <- with_derived_skips(fit, columns, filled_state(keeper, columns, skipped), call)
     decisive <- unlist(lapply(fit$rules, .subset2, "ancestors"))
     state$gaps[decisive] <- lapply(state$gaps[decisive], `&`, FALSE)
     for (position in utils::head(intersect(decisive, related_positions(keeper)), 1)) {
@@ -44,6 +44,21 @@ finish_cells <- function(fit, imputation, columns, cells, run, call) {
     skipped <- gap_cells(fit$schema, columns, mend_rows(keeper, state)$cells)
   }
   list(cells = skipped, regressions = keeper$regressions)
+}
+
+# A derived cell may be undefined where it does not apply, as a rate is without hours. There it is
+# no gap.
+with_derived_skips <- function(fit, columns, state, call) {
+  for (skip in fit$rules) {
+    if (!skip$target %in% derived_positions(fit$constraints)) next
+    own <- skip_state(list(skip), columns, call)
+    filled <- intersect(skip$parents, fit$schema$modelled)
+    own$cells[filled] <- state$cells[filled]
+    is_wanted <- !is.na(state$cells[[skip$target]]) | skip_holds(skip, own, seq_len(own$rows), call)
+    state$gaps[[skip$target]] <- own$gaps[[skip$target]] & is_wanted
+    state <- derive_gaps(fit$constraints$rules, state, call)
+  }
+  state
 }
 
 new_keeper <- function(fit, imputation, run, call) {

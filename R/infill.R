@@ -122,6 +122,7 @@ fit_infill <- function(data, method, m = 1, draws = m > 1, settings = list(), ty
   results <- fit_imputations(job, run, m)
   for (result in results) check_fills(result$fills, job$table, name, call)
   fit$imputations <- finish_imputations(fit, results, input, run, call)
+  if (!is.null(input$given)) data <- restore_table(input$given, data, new_rows = FALSE)
   fit$data <- detach_table(data)
   structure(fit, class = "infill")
 }
@@ -133,7 +134,10 @@ read_ruled_input <- function(data, types, carry, bounds, applies, rules, draws, 
     return(read_input(data, types, carry, bounds, call = call, draws = draws))
   }
   given <- checked_columns(data, call)
-  constraints <- new_constraints(rules, given, carry, call)
+  carried <- select_columns(carry, given, "carry", call)
+  rules <- parse_rules(rules, given, carried, call)
+  given <- with_derived_classes(given, rules, call)
+  constraints <- new_constraints(rules, given, carried, call)
   skipped <- which(column_labels(given) %in% names(applies))
   known <- restore_table(deduce_columns(constraints, given, skipped, call), data, new_rows = FALSE)
   input <- read_input(known, types, carry, bounds, call = call, draws = draws)

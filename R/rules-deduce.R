@@ -12,7 +12,7 @@ deduce_columns <- function(constraints, columns, skipped, call) {
     for (rule in rules) state <- deduce_from_rule(constraints, rule, state, skipped, call)
     if (identical(before, state$cells)) break
   }
-  check_observed_rows(constraints, state, call, given = first)
+  check_observed_rows(constraints, replace(state, "gaps", first["gaps"]), call, given = first)
   for (position in read_positions(rules)) {
     rows <- which(first$gaps[[position]] & !state$gaps[[position]])
     columns[[position]] <- fill_column(columns[[position]], rows, state$cells[[position]][rows])

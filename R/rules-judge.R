@@ -71,7 +71,11 @@ rule_holds <- function(rule, state, domains, call) {
   }
   unknown <- which(is.na(holds))
   holds[unknown] <- Reduce(`|`, lapply(state$cells[rule$parents], function(x) is.na(x[unknown])))
-  holds
+  if (is_derived(rule)) {
+    is_skipped <- is.na(state$cells[[rule$target]][unknown]) & !state$gaps[[rule$target]][unknown]
+    holds[unknown[is_skipped]] <- TRUE
+  }
+  if (isTRUE(rule$is_bound)) holds | !state$gaps[[rule$parents]] else holds
 }
 
 # A target that was rounded may also have been computed before its inputs were.

@@ -17,9 +17,12 @@ filled_state <- function(keeper, columns, cells) {
   derive_gaps(keeper$constraints$rules, state, keeper$call)
 }
 
+# `cells` also has an entry for each cell that stays missing.
 write_gaps <- function(state, modelled, cells) {
   for (index in which(lengths(cells) > 0)) {
-    state$cells[[modelled[index]]][state$gaps[[modelled[index]]]] <- cells[[index]]
+    position <- modelled[index]
+    gaps <- state$gaps[[position]]
+    state$cells[[position]][gaps] <- cells[[index]][gaps[gaps | is.na(state$cells[[position]])]]
   }
   state
 }

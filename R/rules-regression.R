@@ -54,13 +54,25 @@ limited_cell <- function(keeper, state, position, rows) {
   new_cell(keeper, rules, state_rows(state, rows), position)
 }
 
-# Judged where the other cells that its rules read are observed.
+# A flag that marks the limited gaps settles it, since a method can only guess at what the flag
+# means. Otherwise its fills are judged, where the other cells that the rules read are observed.
 is_censored <- function(keeper, state, position) {
   limited <- limited_gaps(keeper, state, position)
   read <- unlist(lapply(limiting_rules(keeper, position), .subset2, "ancestors"))
   others <- setdiff(read, c(position, derived_positions(keeper$constraints)))
+  flags <- others[vapply(keeper$constraints$domains[others], has_few_values, NA)]
+  is_marked <- vapply(state$cells[flags], marks_rows, NA, limited$rows, !state$gaps[[position]])
   is_sure <- !Reduce(`|`, lapply(state$gaps[others], `[`, limited$rows), FALSE)
-  isTRUE(mean(limited$is_broken[is_sure]) >= regression_tuning$censored_share)
+  any(is_marked) || isTRUE(mean(limited$is_broken[is_sure]) >= regression_tuning$censored_share)
+}
+
+has_few_values <- function(domain) {
+  length(domain$values) > 0
+}
+
+# Whether most of `rows` have a value that none of the `others` has.
+marks_rows <- function(values, rows, others) {
+  isTRUE(mean(!values[rows] %in% values[others]) > 0.5)
 }
 
 fit_regression <- function(keeper, state, position, censored) {
@@ -89,15 +101,18 @@ fit_regression <- function(keeper, state, position, censored) {
 }
 
 fit_on_power <- function(power, design, limits, run) {
-  exact <- limits[limits[, 1] == limits[, 2], 1]
+  is_exact <- limits[, 1] == limits[, 2]
+  exact <- limits[is_exact, 1]
   known <- if (length(exact) > 0) exact else limits[is.finite(limits) & limits != 0]
   scale <- c(list(power = power), centre_and_scale(to_power(known, power)))
   fit <- core_fit_censored(design, to_scale(limits, scale), run)
+  # The Jacobian, under the likelihood's own weights: others would pick the power by chance.
+  weights <- fit$weights[is_exact]
   # A zero counts as half of the least amount, where the slope of the power is finite.
-  slopes <- (power - 1) * sum(log(pmax(exact, min(exact[exact > 0], Inf) / 2, 1e-300)))
+  slopes <- (power - 1) * sum(weights * log(pmax(exact, min(exact[exact > 0], Inf) / 2, 1e-300)))
   if (power == 1 || !is.finite(slopes)) slopes <- 0
-  fit$log_likelihood <- fit$log_likelihood + slopes - length(exact) * log(scale$scale)
-  c(fit, list(scale = scale))
+  fit$log_likelihood <- fit$log_likelihood + slopes - sum(weights) * log(scale$scale)
+  c(fit[names(fit) != "weights"], list(scale = scale))
 }
 
 # Box and Cox's transformation. Zero as a lower limit stands for all that would lie below it.
@@ -130,8 +145,7 @@ encode_state <- function(schema, state) {
 choose_terms <- function(keeper, table, position, is_censored) {
   schema <- keeper$schema
   is_flag <- vapply(seq_along(table$levels), function(column) {
-    values <- table$values[, column]
-    table$levels[column] > 0 && isTRUE(mean(!values[is_censored] %in% values[!is_censored]) > 0.5)
+    table$levels[column] > 0 && marks_rows(table$values[, column], is_censored, !is_censored)
   }, NA)
   barred <- schema$modelled %in% c(position, derived_positions(keeper$constraints))
   columns <- which(!barred & !is_flag & table$levels <= regression_tuning$levels)

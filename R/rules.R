@@ -60,20 +60,36 @@ NULL
 # left side of a derived column's equation is that `target` column. An equation between numbers has:
 #   step       the recorded precision of its target, if that was rounded; otherwise 0
 #   is_smooth  whether it pins a number to a point, where a step function leaves it a stretch
+# A condition that `is_bound` stands for the `bounds` of a derived column, and judges only fills.
 
-# A fit's `constraints`: its `rules`, derived columns first, and the `domains` (see rule_domain())
-# of the columns that they read, by position. NULL without rules.
-new_constraints <- function(formulas, columns, carry, call) {
+# Derived columns come first, each after those that it reads.
+parse_rules <- function(formulas, columns, carried, call) {
   if (rlang::is_formula(formulas)) formulas <- list(formulas)
-  if (length(formulas) == 0) {
-    return(NULL)
-  }
   if (!is.list(formulas) || !all(vapply(formulas, rlang::is_formula, NA))) {
     example <- "a list of formulas, as in `list(bmi ~ weight / height^2, ~ leave >= arrive)`"
     abort_argument("rules", example, formulas, call)
   }
-  carried <- select_columns(carry, columns, "carry", call)
-  rules <- order_derivations(lapply(unname(formulas), parse_rule, columns, carried, call), call)
+  order_derivations(lapply(unname(formulas), parse_rule, columns, carried, call), call)
+}
+
+# A derived column that is only NA has no class yet, and takes that of its formula.
+with_derived_classes <- function(columns, rules, call) {
+  computed <- columns
+  for (rule in Filter(is_derived, rules)) {
+    x <- columns[[rule$target]]
+    if (!is.logical(x) || is.object(x) || !all(is.na(x))) next
+    state <- row_state(computed, rule$parents)
+    values <- evaluate_rows(rule$right, rule, state, subject_of(rule), call)
+    if (!is_supported_column(values) || length(values) != length(x)) next
+    computed[[rule$target]] <- values
+    columns[[rule$target]] <- unname(values[rep(NA_integer_, length(x))])
+  }
+  columns
+}
+
+# A fit's `constraints`: its `rules`, and the `domains` (see rule_domain()) of the columns that they
+# read, by position.
+new_constraints <- function(rules, columns, carried, call) {
   state <- row_state(columns, read_positions(rules))
   domains <- vector("list", length(columns))
   for (position in setdiff(read_positions(rules), carried)) {
@@ -93,7 +109,25 @@ with_bounds <- function(constraints, schema) {
     if (schema$support$upper[index] > 0) domain$most <- Inf
     constraints$domains[[schema$modelled[index]]] <- domain
   }
+  bounds <- lapply(Filter(is_derived, constraints$rules), bound_as_rule, schema)
+  constraints$rules <- c(constraints$rules, Filter(Negate(is.null), bounds))
   constraints
+}
+
+# A derived column stays within its bounds only if its inputs are moved. NULL if it has none.
+bound_as_rule <- function(derivation, schema) {
+  index <- match(derivation$target, schema$modelled)
+  limits <- c(schema$lower[index], schema$upper[index])
+  if (!any(is.finite(limits))) {
+    return(NULL)
+  }
+  column <- as.symbol(derivation$label)
+  condition <- bquote(.(column) >= .(limits[1]) & .(column) <= .(limits[2]))
+  list(
+    text = deparse1(call("~", condition)), condition = condition, is_bound = TRUE,
+    parents = derivation$target, parent_labels = derivation$label,
+    ancestors = c(derivation$target, derivation$ancestors), objects = list(), functions = list()
+  )
 }
 
 parse_rule <- function(formula, columns, carried, call) {

@@ -82,14 +82,17 @@ Relation as_relation(const Rcpp::List& list, const Table& table) {
 
 Domain as_domain(const Rcpp::List& list, Column& column) {
   const auto number = [&](const char* name) { return field<double>(list, name); };
-  Domain domain{
-      {NAN, NAN, number("step"), number("anchor"), field<std::vector<double>>(list, "codes")},
-      number("low"),
-      number("high"),
-      number("mean"),
-      number("deviation"),
-      field<std::vector<double>>(list, "frequencies"),
-      field<bool>(list, "is_modelled")};
+  // One field at a time: GCC destroys part of a nested initializer twice if a later part throws.
+  Domain domain{};
+  domain.support.step = number("step");
+  domain.support.anchor = number("anchor");
+  domain.support.codes = field<std::vector<double>>(list, "codes");
+  domain.low = number("low");
+  domain.high = number("high");
+  domain.mean = number("mean");
+  domain.deviation = number("deviation");
+  domain.frequencies = field<std::vector<double>>(list, "frequencies");
+  domain.is_modelled = field<bool>(list, "is_modelled");
   column.levels = static_cast<int>(domain.frequencies.size());
   column.lower = column.categorical() ? 0 : number("lower");
   column.upper = column.categorical() ? column.levels - 1 : number("upper");
@@ -157,7 +160,7 @@ Rcpp::List core_keep_relations(const Rcpp::List& system, const Rcpp::List& numbe
                             Rcpp::Named("broken") = flags.broken);
 }
 
-// With draws, the rows are weighted by the Bayesian bootstrap.
+// With draws, the rows are weighted by the Bayesian bootstrap, whose `weights` come back too.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List core_fit_censored(const Rcpp::NumericMatrix& design, const Rcpp::NumericMatrix& limits,
                              Run& run) {
@@ -173,5 +176,6 @@ Rcpp::List core_fit_censored(const Rcpp::NumericMatrix& design, const Rcpp::Nume
   const CensoredFit fit = fit_censored(features, response, run);
   return Rcpp::List::create(Rcpp::Named("coefficients") = fit.coefficients,
                             Rcpp::Named("deviation") = fit.deviation,
-                            Rcpp::Named("log_likelihood") = fit.log_likelihood);
+                            Rcpp::Named("log_likelihood") = fit.log_likelihood,
+                            Rcpp::Named("weights") = response.weights);
 }

@@ -34,6 +34,28 @@ test_that("so does a fit with groups of columns, or with rules", {
   }
 })
 
+test_that("so does a fit whose relations, rules or their regressions are damaged", {
+  withr::local_seed(1)
+  data <- planted_table(c("total", "one_hot", "dates", "nesting", "zeros", "cuts"), 250, 0.15)
+  rules <- list(twice ~ 2 * other, ~ hours < 70)
+  for (draws in c(FALSE, TRUE)) {
+    fit <- infill(cbind(data, twice = NA), "chained", draws = draws, sweeps = 1, rules = rules)
+    parts <- list(fit$system, fit$constraints, fit$relations, fit$imputations[[1]]$regressions)
+    use <- function(parts) {
+      fit[c("system", "constraints", "relations")] <- parts[1:3]
+      fit$imputations[[1]]["regressions"] <- parts[4]
+      predict(fit, utils::head(fit$data, 20))
+      utils::capture.output(print(fit))
+    }
+    expect_match(damage_outcomes(parts, use, 40, stored = FALSE), "damaged", all = FALSE)
+  }
+  for (field in names(fit$system$domains[[1]])) {
+    broken <- fit
+    broken$system$domains[[1]][field] <- list("text")
+    expect_error(predict(broken, fit$data), "damaged", label = field)
+  }
+})
+
 test_that("a synthesizer of any format with damaged bytes or parts gives an error or rows", {
   withr::local_seed(1)
   for (saved in fixtures) {

@@ -106,6 +106,80 @@ test_that("readings under a detection limit get their mean, their spread and the
   }
 })
 
+test_that("every imputation takes a flagged column for censored", {
+  withr::local_seed(1)
+  for (replicate in 1:4) {
+    z <- rnorm(500)
+    y <- exp(z + rnorm(500, 0, 0.5))
+    data <- data.frame(z, y = replace(y, y < 0.6, NA), below = y < 0.6, u = log(y) + rnorm(500))
+    fit <- infill(data, m = 8, rules = ~ below == (y < 0.6), seed = 1)
+    means <- vapply(1:8, function(i) mean(completed(fit, i)$y[data$below]), 0)
+    expect_lt(max(abs(means / mean(y[data$below]) - 1)), 0.25)
+  }
+})
+
+test_that("a power's likelihood is that of the values, under the bootstrap's weights", {
+  withr::local_seed(1)
+  design <- matrix(1, 500)
+  run <- new_run(1, 1, FALSE, draws = TRUE)
+  skewed <- exp(rnorm(500))
+  weights <- core_fit_censored(design, cbind(skewed, skewed), run)$weights
+  centre <- stats::weighted.mean(log(skewed), weights)
+  spread <- sqrt(stats::weighted.mean((log(skewed) - centre)^2, weights))
+  expected <- sum(weights * stats::dlnorm(skewed, centre, spread, log = TRUE))
+  fit <- fit_on_power(0, design, cbind(skewed, skewed), run)
+  expect_equal(fit$log_likelihood, expected, tolerance = 1e-5)
+})
+
+test_that("a derived column that is only NA takes the class of its formula", {
+  withr::local_seed(1)
+  data <- patient_table(150)[c("age", "height", "weight")]
+  data$seen <- as.Date("2020-01-01") + sample(900, 150)
+  data[c("bmi", "band", "word", "due")] <- NA
+  fit <- infill(data, "chained", seed = 1, rules = list(
+    bmi ~ weight / height^2, band ~ cut(bmi, c(0, 25, Inf)),
+    word ~ ifelse(bmi > 25, "high", "low"), due ~ seen + age
+  ))
+  for (filled in list(completed(fit), predict(fit, data))) {
+    expect_identical(filled$band, cut(filled$bmi, c(0, 25, Inf)))
+    expect_identical(filled$word, ifelse(filled$bmi > 25, "high", "low"))
+    expect_equal(filled$due, filled$seen + filled$age)
+  }
+})
+
+test_that("the bounds of a derived column move its inputs, and judge no observed cell", {
+  withr::local_seed(1)
+  data <- patient_table(200)[c("height", "weight", "bmi")]
+  new <- data.frame(height = c(1.2, NA, 1, 1), weight = c(NA, 160, NA, 60), bmi = c(NA, NA, 60, NA))
+  for (draws in c(FALSE, TRUE)) {
+    fit <- infill(data, "chained",
+      draws = draws, rules = bmi ~ weight / height^2, bounds = list(bmi = c(10, 45)), seed = 1
+    )
+    filled <- predict(fit, new[1:3, ])
+    expect_equal(filled$bmi, filled$weight / filled$height^2)
+    expect_identical(filled$bmi <= 45, c(TRUE, TRUE, FALSE))
+    expect_error(predict(fit, new), "row 4.*bmi <= 45")
+  }
+})
+
+test_that("a derived column stays missing where it does not apply, defined there or not", {
+  withr::local_seed(1)
+  hours <- rpois(300, 30) * (runif(300) < 0.7)
+  income <- round(100 + hours * runif(300, 10, 20))
+  for (formula in list(wage ~ income / hours, wage ~ income / (hours + 1))) {
+    wage <- replace(eval(formula[[3]]), hours == 0, NA)
+    data <- data.frame(lapply(list(hours = hours, income = income, wage = wage), hide, 0.15))
+    for (draws in c(FALSE, TRUE)) {
+      fit <- infill(data, "chained",
+        draws = draws, rules = list(formula, ~ income < 1500), applies = list(wage = ~ hours > 0)
+      )
+      for (filled in list(completed(fit), predict(fit, data))) {
+        expect_equal(filled$wage, replace(eval(formula[[3]], filled), filled$hours == 0, NA))
+      }
+    }
+  }
+})
+
 test_that("draws under a limit follow the model's truncated distribution", {
   withr::local_seed(1)
   data <- data.frame(x = c(rnorm(2000), rep(NA, 1500)), other = rnorm(3500), limit = 9)
