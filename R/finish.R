@@ -65,7 +65,8 @@ new_keeper <- function(fit, imputation, run, call) {
   schema <- fit$schema
   run <- replace(branch_run(run, seed_keys$rules), "progress", FALSE)
   list(
-    constraints = fit$constraints, schema = schema, system = fit$system, run = run, call = call,
+    constraints = fit$constraints, schema = schema, run = run, call = call,
+    system = with_ruled_durations(fit$system, schema, fit$constraints$rules),
     fill = function(columns, run) {
       predict_cells(fit, imputation, columns, encode_newdata(schema, columns), run, call)
     },

@@ -155,6 +155,18 @@ related_positions <- function(keeper) {
   keeper$schema$modelled[keeper$system$columns]
 }
 
+# A rule that reads both ends of a duration may ask for one that was never observed. The other end
+# must then stay where it is.
+with_ruled_durations <- function(system, schema, rules) {
+  for (number in seq_along(system$durations)) {
+    ends <- schema$modelled[system$columns[unlist(system$durations[[number]][c("early", "late")])]]
+    if (!any(vapply(rules, function(rule) all(ends %in% rule$ancestors), NA))) next
+    place <- length(system$columns) + number
+    system$domains[[place]][c("low", "high", "codes")] <- list(0, Inf, double())
+  }
+  system
+}
+
 # Moves the related gaps of each row to agree with its cell at `position`. The result's `is_broken`
 # marks the rows where they cannot.
 follow_relations <- function(keeper, state, position) {

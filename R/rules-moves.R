@@ -5,6 +5,19 @@ last_resort_cost <- 100
 
 # For each row of `state`: the new `cells` at `position` and their `costs`, which may be NA.
 propose_move <- function(keeper, rule, state, position) {
+  move <- best_move(keeper, rule, state, position)
+  # Two rules that share a cell would otherwise push it back and forth.
+  is_affected <- function(other) position %in% other$ancestors && !identical(other, rule)
+  others <- Filter(is_affected, keeper$constraints$rules)
+  if (length(others) > 0) {
+    broken <- function(state) broken_rules(others, state, keeper$constraints$domains, keeper$call)
+    moved <- new_cell(keeper, others, state, position)$trial(move$cells)
+    move$costs <- move$costs + 2 * last_resort_cost * rowSums(broken(moved) & !broken(state))
+  }
+  move
+}
+
+best_move <- function(keeper, rule, state, position) {
   constraints <- keeper$constraints
   cell_under <- function(rules, ...) new_cell(keeper, rules, state, position, ...)
   if (isTRUE(rule$is_smooth) && !is.null(constraints$domains[[position]]$points)) {

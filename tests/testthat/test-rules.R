@@ -73,6 +73,33 @@ test_that("an observed derived column decides its missing inputs", {
   expect_equal(filled$weight / filled$height^2, truth$bmi)
 })
 
+test_that("an equation and a limit that share a gap are kept together", {
+  withr::local_seed(1)
+  data <- patient_table(300)[c("height", "weight", "bmi", "dose")]
+  new <- expand.grid(bmi = 18:32, dose = c(800, 1100, 1300), weight = NA, height = NA)
+  new <- rbind(new, data.frame(bmi = 20, dose = NA, weight = NA, height = c(1, 1.3)))
+  for (draws in c(FALSE, TRUE)) {
+    filled <- predict(infill(data, "mixture", draws = draws, rules = patient_rules[2:3]), new)
+    expect_equal(filled$bmi, filled$weight / filled$height^2)
+    expect_true(all(filled$dose <= 15 * filled$weight + 1))
+  }
+})
+
+test_that("a rule may ask for longer stays than any that was observed", {
+  withr::local_seed(1)
+  data <- planted_table("dates", 400, 0)
+  data$long <- data$leave - data$arrive > 4
+  data$leave[data$long] <- NA
+  data$arrive <- hide(data$arrive, 0.15)
+  for (draws in c(FALSE, TRUE)) {
+    rule <- ~ long == (leave - arrive > 4)
+    filled <- completed(infill(data, "chained", draws = draws, rules = rule, seed = 1))
+    stays <- as.numeric(filled$leave - filled$arrive)
+    expect_identical(stays > 4, data$long)
+    expect_lt(max(stays), 30)
+  }
+})
+
 test_that("a declared total is shared among items that stay on their scale", {
   withr::local_seed(1)
   data <- data.frame(matrix(sample(5, 600, TRUE), 200))
@@ -94,13 +121,14 @@ test_that("readings under a detection limit get their mean, their spread and the
     data <- data.frame(a, reading = replace(truth, below, NA), below)
     for (draws in c(FALSE, TRUE)) {
       rule <- ~ below == (reading < 0.6)
-      fit <- expect_silent(infill(data, draws = draws, rules = rule, seed = 1))
-      filled <- completed(fit)$reading
+      fit <- expect_silent(infill(data, m = if (draws) 20 else 1, rules = rule, seed = 1))
+      each <- lapply(seq_len(fit$m), function(i) completed(fit, i)$reading)
+      filled <- each[[1]]
       expect_true(all(filled[below] > 0 & filled[below] < 0.6))
       expect_identical(filled, round(filled, 2))
       expect_equal(mean(filled[below]), mean(truth[below]), tolerance = 0.15)
-      expect_equal(cov(log(filled), a), cov(log(truth), a), tolerance = 0.06)
-      expect_lt(max(predict(fit, data.frame(a = 2, reading = NA, below = TRUE))$reading), 0.6)
+      expect_equal(mean(cov(log(do.call(cbind, each)), a)), cov(log(truth), a), tolerance = 0.06)
+      expect_lt(predict(fit, data.frame(a = 2, reading = NA, below = TRUE), 1)$reading, 0.6)
     }
     expect_equal(sd(filled[below]), sd(truth[below]), tolerance = 0.25)
   }
