@@ -128,11 +128,12 @@ abort_circle <- function(rules, arg, call) {
   read <- unlist(lapply(rules, `[[`, "parents"))
   inside <- Filter(function(rule) rule$target %in% read, rules)
   if (length(inside) < length(rules)) abort_circle(inside, arg, call)
-  cli::cli_abort(
+  texts <- unlist(lapply(rules, `[[`, "text"))
+  cli::cli_abort(c(
     "The rules in {.arg {arg}} must not form a circle, as they do through
      {.val {vapply(rules, `[[`, '', 'label')}}.",
-    call = call
-  )
+    i = if (length(texts) > 0) "The circle is {.code {texts}}."
+  ), call = call)
 }
 
 # Some columns by position: their `cells`, their `gaps` and an empty column of their class. Its

@@ -168,6 +168,26 @@ is_one_hot <- function(identity, domains) {
   length(domains) > 2 && all(are_indicators & identity$coefficients == identity$constant)
 }
 
+# The part of a system that a change of its `column` can reach, for settle_numbers().
+system_around <- function(system, column) {
+  members <- lapply(system$relations, .subset2, "columns")
+  places <- match(column, system$columns)
+  repeat {
+    is_reached <- vapply(members, function(own) any(own %in% places), NA)
+    reached <- sort(unique(c(places, unlist(members[is_reached]))))
+    if (length(reached) == length(places)) break
+    places <- reached
+  }
+  renumber <- function(part, fields) replace(part, fields, lapply(part[fields], match, places))
+  durations <- Filter(function(duration) duration$late %in% places, system$durations)
+  list(
+    columns = system$columns[places[places <= length(system$columns)]],
+    domains = system$domains[places],
+    relations = lapply(system$relations[is_reached], renumber, "columns"),
+    durations = lapply(durations, renumber, c("early", "late"))
+  )
+}
+
 # Whole rows of the system's columns, with their `open` cells moved to keep its relations, and which
 # rows are still `broken`. A cell that is NA may be anything.
 settle_numbers <- function(system, numbers, open) {

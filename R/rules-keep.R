@@ -147,12 +147,19 @@ move_cells <- function(keeper, state, position, rows, cells) {
     return(state)
   }
   part <- write_cells(state_rows(state, rows), position, seq_along(rows), cells[!is.na(cells)])
-  part <- follow_relations(keeper, part, position)
+  part <- follow_relations(keeper_around(keeper, position), part, position)
   replace_rows(state, rows, derive_gaps(keeper$constraints$rules, part, keeper$call))
 }
 
 related_positions <- function(keeper) {
   keeper$schema$modelled[keeper$system$columns]
+}
+
+# A keeper with only the relations that a change at `position` can reach, which is much faster.
+keeper_around <- function(keeper, position) {
+  is_related <- position %in% related_positions(keeper)
+  around <- if (is_related) system_around(keeper$system, match(position, keeper$schema$modelled))
+  replace(keeper, "system", list(around))
 }
 
 # A rule that reads both ends of a duration may ask for one that was never observed. The other end

@@ -5,6 +5,7 @@ search_quantiles <- 17
 search_reaches <- c(0.25, 1, 10, 1e3) # beyond the observed range, in units of its width
 search_shrinks <- c(0.5, 0.1, 1e-3, 1e-9) # towards zero, from the end of a column with one sign
 bisections <- 55
+edge_precision <- 1e-4 # of a stretch's end, relative to its size or to the column's spread
 
 # What a column's cells may be: its `values` if they are few, in its `class`, and if it is numeric:
 #   points       candidates, ascending
@@ -61,7 +62,8 @@ snap_to_grid <- function(values, grid) {
 new_cell <- function(keeper, rules, state, position, heeds = TRUE) {
   constraints <- keeper$constraints
   call <- keeper$call
-  moving <- if (position %in% related_positions(keeper)) related_positions(keeper) else position
+  keeper <- keeper_around(keeper, position)
+  moving <- union(position, related_positions(keeper))
   follows <- function(rule) is_derived(rule) && any(moving %in% rule$ancestors)
   derivations <- Filter(follows, constraints$rules)
   read <- c(moving, read_positions(c(rules, derivations)))
@@ -141,7 +143,7 @@ allowed_stretch <- function(cell, near) {
     beyond <- direction * (candidates - start)
     barred <- row_minima(ifelse(is_usable & !is_allowed & beyond > 0, beyond, Inf))
     outside <- replace(candidates[barred$cells], is.infinite(barred$values), NA)
-    end <- bisect(start, outside, cell$test)
+    end <- bisect(start, outside, cell$test, function(end) edge_tolerance(end, domain))
     ifelse(is.na(outside) & !is.na(start), direction * Inf, end)
   })
   c(ends, list(start = start))
@@ -153,10 +155,18 @@ row_minima <- function(x) {
   list(cells = cells, values = x[cells])
 }
 
-# The last value from `inside` towards `outside` at which `test(values, rows)` holds.
-bisect <- function(inside, outside, test) {
-  rows <- which(!is.na(inside + outside))
-  for (step in seq_len(bisections * (length(rows) > 0))) {
+edge_tolerance <- function(ends, domain) {
+  step <- domain$grid$step / domain$grid$divisor
+  if (domain$grid$step > 0) step / 100 else edge_precision * pmin(abs(ends), domain$spread)
+}
+
+# The last value from `inside` towards `outside` at which `test(values, rows)` holds, to within
+# `tolerance(values)`.
+bisect <- function(inside, outside, test, tolerance = function(values) 0) {
+  rows <- seq_along(inside)
+  for (step in seq_len(bisections)) {
+    rows <- rows[which(abs(outside[rows] - inside[rows]) > tolerance(inside[rows]))]
+    if (length(rows) == 0) break
     middle <- inside[rows] / 2 + outside[rows] / 2
     holds <- test(middle, rows) %in% TRUE
     inside[rows[holds]] <- middle[holds]

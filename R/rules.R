@@ -16,13 +16,17 @@
 #'
 #' `print()` numbers the relations. `relations = -2` turns off the second, and `relations = FALSE`
 #' all of them. A cell that an identity determines is computed, even where that takes a best guess
-#' beyond the observed range. A new row whose own cells contradict a relation goes without it.
+#' beyond the observed range or below zero. In new rows, a date stays close to the other end of its
+#' stay, also in years that the fit has not seen. A new row whose own cells contradict a relation
+#' goes without it.
 #'
 #' @section Rules:
 #' `y ~ expression` **derives** the column `y`, which must be in the table, if only as `NA`. Its
 #' inputs are filled without it, it is computed from them, and it then helps to predict the other
 #' columns. Where `y` is observed and an input is not, the input is filled to agree with it.
-#' Observed values of `y` may differ from the formula by their rounding.
+#' Observed values of `y` may differ from the formula by their rounding. `bounds` on `y` limit the
+#' fills of its inputs. Where the formula is undefined, as a rate is without hours, keep `y` missing
+#' through `applies`.
 #'
 #' `~ condition` must be true in every row, unless it reads a cell that stays missing:
 #'
@@ -174,10 +178,9 @@ order_derivations <- function(rules, call) {
   targets <- vapply(derivations, .subset2, 0L, "target")
   twice <- derivations[targets %in% targets[anyDuplicated(targets)]]
   if (length(twice) > 0) {
-    texts <- vapply(twice, .subset2, "", "text")
     cli::cli_abort(c(
       "{.arg rules} must derive column {.val {twice[[1]]$label}} only once, not by
-       {.code {texts}}.",
+       {.code {vapply(twice, .subset2, '', 'text')}}.",
       i = "Write the others as conditions, as in {.code ~ y == a + b}."
     ), call = call)
   }

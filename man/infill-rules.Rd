@@ -23,7 +23,9 @@ with the 12 beside it and the 12 that correlate most with it.
 
 \code{print()} numbers the relations. \code{relations = -2} turns off the second, and \code{relations = FALSE}
 all of them. A cell that an identity determines is computed, even where that takes a best guess
-beyond the observed range. A new row whose own cells contradict a relation goes without it.
+beyond the observed range or below zero. In new rows, a date stays close to the other end of its
+stay, also in years that the fit has not seen. A new row whose own cells contradict a relation
+goes without it.
 }
 
 \section{Rules}{
@@ -31,7 +33,9 @@ beyond the observed range. A new row whose own cells contradict a relation goes 
 \code{y ~ expression} \strong{derives} the column \code{y}, which must be in the table, if only as \code{NA}. Its
 inputs are filled without it, it is computed from them, and it then helps to predict the other
 columns. Where \code{y} is observed and an input is not, the input is filled to agree with it.
-Observed values of \code{y} may differ from the formula by their rounding.
+Observed values of \code{y} may differ from the formula by their rounding. \code{bounds} on \code{y} limit the
+fills of its inputs. Where the formula is undefined, as a rate is without hours, keep \code{y} missing
+through \code{applies}.
 
 \code{~ condition} must be true in every row, unless it reads a cell that stays missing:\tabular{ll}{
    Purpose \tab Rule \cr

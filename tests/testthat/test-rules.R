@@ -22,7 +22,8 @@ patient_rules <- list(
 expect_patient_rules <- function(filled) {
   expect_equal(filled$bmi, filled$weight / filled$height^2)
   expect_identical(filled$obese, filled$bmi > 28)
-  expect_true(with(filled, all(dose <= 15 * weight + 1 & (age >= 16 | status == "single"))))
+  expect_true(all(filled$dose <= 15 * filled$weight + 1))
+  expect_true(all(filled$age >= 16 | filled$status == "single"))
 }
 
 for (method in methods) {
@@ -98,6 +99,11 @@ test_that("a rule may ask for longer stays than any that was observed", {
     expect_identical(stays > 4, data$long)
     expect_lt(max(stays), 30)
   }
+})
+
+test_that("a circle is named by its rules", {
+  data <- data.frame(a = c(1, NA, 3), b = c(2, 4, NA))
+  expect_error(infill(data, rules = list(a ~ b / 2, b ~ 2 * a)), "a ~ b/2.*b ~ 2 \\* a")
 })
 
 test_that("a declared total is shared among items that stay on their scale", {
