@@ -8,6 +8,7 @@
 #              `schema` of its own, and a `typical` value
 #   one_hot    sets of indicators, each modelled as one factor in the place of its first member
 #   dropped    members of identities that the model leaves out
+#   leaders    the columns that a chain fills first; see find_leaders()
 
 # A duration with at most this share of its columns' spread says nearly all about the later one.
 tight_share <- 0.2
@@ -33,6 +34,7 @@ new_system <- function(found, schema, table, draws, is_chain = draws) {
   for (identity in relations[kinds_of(relations) == "identity"]) {
     system <- untie_identity(system, identity, gaps, is_chain)
   }
+  if (is_chain) system$leaders <- find_leaders(system, gaps)
   system
 }
 
@@ -97,6 +99,17 @@ leave_unmodelled <- function(system, place) {
   system
 }
 
+# New rows are often later than all that were fitted. A date then goes with the other end of its
+# duration, not back into the observed range.
+with_open_dates <- function(system, schema) {
+  for (place in unlist(lapply(system$durations, `[`, c("early", "late")))) {
+    if (!measure_of(schema$codecs[[system$columns[place]]]$attributes) %in% dated_classes) next
+    domain <- system$domains[[place]]
+    system$domains[[place]][c("low", "high")] <- domain[c("lower", "upper")]
+  }
+  system
+}
+
 # Models learn a stay of days far better than its end, a date among years. The tightest go first.
 add_durations <- function(system, numbers, draws) {
   orders <- system$relations[kinds_of(system$relations) == "order"]
@@ -153,6 +166,26 @@ untie_identity <- function(system, identity, gaps, is_chain) {
 is_one_hot <- function(identity, domains) {
   are_indicators <- lengths(lapply(domains, .subset2, "frequencies")) == 2
   length(domains) > 2 && all(are_indicators & identity$coefficients == identity$constant)
+}
+
+# The part of a system that a change of its `column` can reach, for settle_numbers().
+system_around <- function(system, column) {
+  members <- lapply(system$relations, .subset2, "columns")
+  places <- match(column, system$columns)
+  repeat {
+    is_reached <- vapply(members, function(own) any(own %in% places), NA)
+    reached <- sort(unique(c(places, unlist(members[is_reached]))))
+    if (length(reached) == length(places)) break
+    places <- reached
+  }
+  renumber <- function(part, fields) replace(part, fields, lapply(part[fields], match, places))
+  durations <- Filter(function(duration) duration$late %in% places, system$durations)
+  list(
+    columns = system$columns[places[places <= length(system$columns)]],
+    domains = system$domains[places],
+    relations = lapply(system$relations[is_reached], renumber, "columns"),
+    durations = lapply(durations, renumber, c("early", "late"))
+  )
 }
 
 # Whole rows of the system's columns, with their `open` cells moved to keep its relations, and which

@@ -17,9 +17,12 @@ filled_state <- function(keeper, columns, cells) {
   derive_gaps(keeper$constraints$rules, state, keeper$call)
 }
 
+# `cells` also has an entry for each cell that stays missing.
 write_gaps <- function(state, modelled, cells) {
   for (index in which(lengths(cells) > 0)) {
-    state$cells[[modelled[index]]][state$gaps[[modelled[index]]]] <- cells[[index]]
+    position <- modelled[index]
+    gaps <- state$gaps[[position]]
+    state$cells[[position]][gaps] <- cells[[index]][gaps[gaps | is.na(state$cells[[position]])]]
   }
   state
 }
@@ -144,12 +147,31 @@ move_cells <- function(keeper, state, position, rows, cells) {
     return(state)
   }
   part <- write_cells(state_rows(state, rows), position, seq_along(rows), cells[!is.na(cells)])
-  part <- follow_relations(keeper, part, position)
+  part <- follow_relations(keeper_around(keeper, position), part, position)
   replace_rows(state, rows, derive_gaps(keeper$constraints$rules, part, keeper$call))
 }
 
 related_positions <- function(keeper) {
   keeper$schema$modelled[keeper$system$columns]
+}
+
+# A keeper with only the relations that a change at `position` can reach, which is much faster.
+keeper_around <- function(keeper, position) {
+  is_related <- position %in% related_positions(keeper)
+  around <- if (is_related) system_around(keeper$system, match(position, keeper$schema$modelled))
+  replace(keeper, "system", list(around))
+}
+
+# A rule that reads both ends of a duration may ask for one that was never observed. The other end
+# must then stay where it is.
+with_ruled_durations <- function(system, schema, rules) {
+  for (number in seq_along(system$durations)) {
+    ends <- schema$modelled[system$columns[unlist(system$durations[[number]][c("early", "late")])]]
+    if (!any(vapply(rules, function(rule) all(ends %in% rule$ancestors), NA))) next
+    place <- length(system$columns) + number
+    system$domains[[place]][c("low", "high", "codes")] <- list(0, Inf, double())
+  }
+  system
 }
 
 # Moves the related gaps of each row to agree with its cell at `position`. The result's `is_broken`
