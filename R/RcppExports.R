@@ -57,6 +57,14 @@ core_forest_fill <- function(model, table, run) {
     .Call(`_infill_core_forest_fill`, model, table, run)
 }
 
+core_fit_corrections <- function(table, guesses, options, run) {
+    .Call(`_infill_core_fit_corrections`, table, guesses, options, run)
+}
+
+core_apply_corrections <- function(model, table, rows, guesses, run) {
+    .Call(`_infill_core_apply_corrections`, model, table, rows, guesses, run)
+}
+
 core_train_mixtures <- function(table, encodings, mixtures, run) {
     .Call(`_infill_core_train_mixtures`, table, encodings, mixtures, run)
 }

@@ -37,8 +37,16 @@ apply_duplicates <- function(duplicates, table, fills, run) {
     return(fills)
   }
   votes <- core_ask_duplicates(duplicates$index, table, run)
-  fills$values <- Map(function(guesses, values, evidence, levels) {
+  values <- Map(function(guesses, values, evidence, levels) {
     heed_duplicates(guesses, values, evidence, rep(levels > 0, length(guesses)), duplicates$rule)
   }, fills$values, votes$values, votes$evidence, table$levels)
+  # A category that a duplicate overrules must stay the likeliest.
+  for (column in which(lengths(fills$probabilities) > 0)) {
+    cells <- which(values[[column]] != fills$values[[column]])
+    sure <- t(one_hot(values[[column]][cells], table$levels[column]))
+    own <- fills$probabilities[[column]][, cells]
+    fills$probabilities[[column]][, cells] <- (own + 2 * sure) / 3
+  }
+  fills$values <- values
   fills
 }

@@ -49,6 +49,7 @@ NULL
 auto_tuning <- list(
   # The forests' weight before the held-out cells have spoken. They help more with categories.
   forest_prior = c(numeric = 0.2, mixed = 0.5),
+  boosted_prior = 0.6, # as a share of the rest
   caution = 30, # more keeps the weights nearer to their prior
   least_weight = 0.1 # more drops weak learners sooner, which saves time
 )
@@ -64,55 +65,72 @@ method_auto <- function() {
     predict = predict_stack,
     report = function(model, settings) {
       # The model of a draw is a raw vector.
-      if (is.list(model)) stats::setNames(data.frame(t(model$weights)), names(auto_learners()))
+      if (is.list(model)) stats::setNames(data.frame(t(model$weights)), stacked_parts(model))
     }
   ))
 }
 
-# The model of a stack has a part for each of these that earned weight, and their `weights`.
 auto_learners <- function() {
   list(mixture = method_mixture(), forest = method_forest())
 }
 
+# What the rows of a stack's `weights` stand for. The model has a part for each that it needs.
+# "boosted" is the mixture's guess, corrected; a table that is not boosted has no row for it.
+stacked_parts <- function(model) {
+  c("mixture", "forest", "boosted")[seq_len(nrow(model$weights))]
+}
+
 fit_stack <- function(table, settings, run) {
+  asked <- run
   run$probabilities <- TRUE
   held <- hold_out_for_stacking(table, run)
   learners <- auto_learners()
   pilots <- lapply(learners, function(learner) learner$pilot(held, settings$effort, run))
+  if (can_boost(held$table)) {
+    pilots$boosted <- fit_boosting(learners$mixture, pilots$mixture, held, run)
+  }
   guesses <- lapply(pilots, `[[`, "fills")
   weights <- weigh_learners(guesses, held)
-  trained <- Map(function(learner, pilot, is_used) {
-    if (is_used) learner$train(held$sample, settings$effort, run, pilot)
-  }, learners, pilots, rowSums(weights) > 0)
+  used <- names(pilots)[rowSums(weights) > 0]
+  needed <- intersect(names(learners), c(used, if ("boosted" %in% used) "mixture"))
+  trained <- Map(function(learner, pilot) {
+    learner$train(held$sample, settings$effort, run, pilot)
+  }, learners[needed], pilots[needed])
   duplicates <- fit_duplicates(held, stack_fills(guesses, weights), run)
   model <- c(list(weights = weights, duplicates = duplicates), lapply(trained, `[[`, "model"))
+  if ("boosted" %in% used) model$boosted <- pilots$boosted$model
   fills <- if (nrow(held$sample$values) == nrow(table$values)) {
-    stack_learners(model, table, run, lapply(trained, `[[`, "fills"))
+    stack_learners(model, table, asked, lapply(trained, `[[`, "fills"))
   } else {
-    predict_stack(model, table, settings, run)
+    predict_stack(model, table, settings, asked)
   }
   list(model = model, fills = fills, trace = (trained$forest %||% pilots$forest)$trace)
 }
 
 weigh_learners <- function(guesses, held) {
   forest <- auto_tuning$forest_prior[[if (any(held$table$levels > 0)) "mixed" else "numeric"]]
-  weights <- stacking_weights(guesses, held, c(1 - forest, forest), auto_tuning$caution)
+  boosted <- if (!is.null(guesses$boosted)) (1 - forest) * auto_tuning$boosted_prior
+  prior <- c(1 - sum(forest, boosted), forest, boosted)
+  weights <- stacking_weights(guesses, held, prior, auto_tuning$caution)
   prune_weights(weights, auto_tuning$least_weight)
 }
 
 predict_stack <- function(model, table, settings, run) {
-  run$probabilities <- FALSE
   fill_in_blocks(table, run, function(block, run) stack_learners(model, block, run))
 }
 
 # `known` has the fills that learners have already given for this table.
 stack_learners <- function(model, table, run, known = list()) {
+  present <- if (run$probabilities) identity else without_probabilities
   run$probabilities <- TRUE
   learners <- auto_learners()
-  used <- which(lengths(model[names(learners)]) > 0)
-  fills <- lapply(names(learners)[used], function(name) {
-    known[[name]] %||% learners[[name]]$predict(model[[name]], table, NULL, run)
-  })
-  fills <- stack_fills(fills, model$weights[used, , drop = FALSE])
-  without_probabilities(apply_duplicates(model$duplicates, table, fills, run))
+  learners <- learners[lengths(model[names(learners)]) > 0]
+  fills <- Map(function(learner, name) {
+    known[[name]] %||% learner$predict(model[[name]], table, NULL, run)
+  }, learners, names(learners))
+  if (!is.null(model$boosted)) {
+    fills$boosted <- predict_boosting(model$boosted, table, fills$mixture, run)
+  }
+  weights <- model$weights[match(names(fills), stacked_parts(model)), , drop = FALSE]
+  present(apply_duplicates(model$duplicates, table, stack_fills(fills, weights), run))
 }

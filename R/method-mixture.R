@@ -33,7 +33,8 @@ method_mixture <- function() {
     fit = fit_mixture,
     predict = predict_mixture,
     pilot = function(held, effort, run) search_mixture(held, NULL, run),
-    train = train_mixture
+    train = train_mixture,
+    guess_observed = guess_observed_cells
   ))
 }
 
@@ -86,4 +87,14 @@ predict_mixture <- function(model, table, settings, run) {
     core_predict_ensemble(own$mixtures, own$weights, tables(group), run)
   })
   join_groups(fills, model)
+}
+
+# For a table of one group.
+guess_observed_cells <- function(table, pilot, run) {
+  search <- pilot$searches[[1]]
+  weights <- prune_weights(search$weights, search_tuning$least_weight[["left_out"]])
+  used <- rowSums(weights) > 0
+  core_guess_observed_cells(
+    search$mixtures[used], t(weights[used, , drop = FALSE]), search$influences[used], table, run
+  )
 }

@@ -23,6 +23,8 @@
 #             their `fills` and whatever train() can reuse
 #   train     function(table, effort, run, pilot): list(model), with `fills` and `trace` if they
 #             come free
+#   guess_observed  function(table, pilot, run): like fills, but for the observed cells of the table
+#             that the pilot learned from, each as if it had been missing
 #   check_effort  function(table, effort, call): check(), for train()
 infill_methods <- function() {
   rlang::list2(

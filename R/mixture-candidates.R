@@ -10,12 +10,14 @@ mixture_tuning <- list(
   sharp = list(prior_per_feature = 1 / 32, sharpness = 1),
   every = list(prior_scale = 1, dirichlet_rows = 4, degrees = 6, steps = 10),
   sharp_ridge = 0.05, # more leaves more candidates unsmoothed, for tight curves
+  most_codes = 20, # more makes more numbers multinomial under "codes"
   gaussian_rows = 2000, # that observe the rarest column; more steadies the start
   rows_per_component = c(base = 60, per_feature = 5) # more is slower, and hardly more accurate
 )
 
-# `encoding` is "raw", "warped" (skew removed) or "contrasts" (categories inside the Gaussians,
-# where the other two make them multinomial in each component). `ridge` shrinks the correlations.
+# `encoding` is "raw", "warped" (skew removed), "contrasts" (categories inside the Gaussians, where
+# the others make them multinomial in each component) or "codes" (numbers with few values are
+# multinomial too). `ridge` shrinks the correlations.
 new_candidate <- function(components, encoding, ridge) {
   smoothing <- mixture_tuning[[if (ridge < mixture_tuning$sharp_ridge) "sharp" else "smooth"]]
   own <- list(components = components, encoding = encoding, ridge = ridge)
@@ -39,14 +41,26 @@ contrast_counts <- function(table) {
   replace(integer(length(table$levels)), columns, counts * (pooled < 0.5))
 }
 
+# The numeric columns with few values, each of which is seen several times on average.
+coded_columns <- function(table) {
+  Filter(function(column) {
+    cells <- table$values[, column]
+    cells <- cells[!is.na(cells)]
+    count <- length(unique.default(cells))
+    count > 1 && count <= min(mixture_tuning$most_codes, length(cells) / 5)
+  }, which(table$levels == 0))
+}
+
 # `shares` has the share of the rows that observe each column.
 encoding_options <- function(encoding, table, shares) {
   counts <- if (encoding == "contrasts") contrast_counts(table) else 0L * table$levels
+  coded <- if (encoding == "codes") coded_columns(table) else integer()
   rare <- is_rare(shares)
   best_first <- order(-shares)
   list(
     least_gain = if (encoding == "warped") 0 else Inf, contrast_counts = counts,
-    features = sum(table$levels == 0, counts), gaussian = gaussian_options(table, min(shares)),
+    coded_columns = coded - 1L, features = sum(table$levels == 0, counts) - length(coded),
+    gaussian = gaussian_options(table, min(shares)),
     rare_columns = best_first[rare[best_first]] - 1L,
     common_gaussian = gaussian_options(table, min(shares[!rare]))
   )

@@ -7,7 +7,7 @@ search_tuning <- list(
   most_components = 512,
   # The sizes and encodings that suit the well observed columns say little about a rare one.
   rare_lean = 0.1, # more ties a rare column's weights to the others'
-  least_weight = c(quick = 0.1, usual = 0.02) # more keeps fewer candidates
+  least_weight = c(quick = 0.1, left_out = 0.05, usual = 0.02) # more keeps fewer candidates
 )
 
 first_candidates <- function(table, components, groups) {
@@ -16,12 +16,19 @@ first_candidates <- function(table, components, groups) {
   }
   sizes <- components %||% 2^(1:5)
   sizes <- sizes[sizes <= max(nrow(table$values) / 6, 4, min(components %||% 0))]
-  ridges <- c(0.02, 1, 0.12)
-  if (all(table$levels == 0)) {
-    sizes <- rep(sizes, each = 2)
-    ridges <- rep_len(ridges, max(length(sizes), 6))
-    return(Map(new_candidate, rep_len(sizes, length(ridges)), c("raw", "warped"), ridges))
-  }
+  c(
+    if (all(table$levels == 0)) numeric_candidates(sizes) else mixed_candidates(sizes, components),
+    if (length(coded_columns(table)) > 0) list(new_candidate(max(sizes), "codes", 0.08))
+  )
+}
+
+numeric_candidates <- function(sizes) {
+  sizes <- rep(sizes, each = 2)
+  ridges <- rep_len(c(0.02, 1, 0.12), max(length(sizes), 6))
+  Map(new_candidate, rep_len(sizes, length(ridges)), c("raw", "warped"), ridges)
+}
+
+mixed_candidates <- function(sizes, components) {
   encodings <- rep_len(c("raw", "warped"), length(sizes))
   c(
     Map(new_candidate, components %||% (2 * sizes), encodings, 0.08),

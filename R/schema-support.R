@@ -74,10 +74,6 @@ describe_support <- function(schema, index, x, synthetic) {
   ))
 }
 
-sorted_distinct <- function(values) {
-  sort.int(unique.default(values), method = "quick")
-}
-
 # Fills stop at the last value that is not `wild`, as if a hole began there and had no other end.
 find_holes <- function(observed, distinct, wild) {
   distinct <- distinct[distinct >= wild[1] & distinct <= wild[2]]

@@ -5,7 +5,8 @@ seed_keys <- list(
   tuning = 0L, error_estimate = .Machine$integer.max,
   # One imputation's run. Methods auto and tdm pass it to the methods that they build on.
   sample = 1L, hold_out = 2L, mixture_search = 3L, mixture_training = 4L, mixture_fills = 5L,
-  forest_pilot = 6L, forest_training = 7L, matched_rows = 11L, matching = 12L, warm_up = 13L,
+  forest_pilot = 6L, forest_training = 7L, boosting = 8L,
+  matched_rows = 11L, matching = 12L, warm_up = 13L,
   trial = 14L, trial_rows = 15L, recodings = 16L, gate = -1L, augmentation = .Machine$integer.max,
   # A forest's run.
   forest_fills = 2L,

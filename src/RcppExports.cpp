@@ -179,6 +179,33 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_fit_corrections
+Rcpp::List core_fit_corrections(const Rcpp::List& table, const Rcpp::List& guesses, const Rcpp::List& options, const Rcpp::List& run);
+RcppExport SEXP _infill_core_fit_corrections(SEXP tableSEXP, SEXP guessesSEXP, SEXP optionsSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type guesses(guessesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type options(optionsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_fit_corrections(table, guesses, options, run));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_apply_corrections
+Rcpp::List core_apply_corrections(SEXP model, const Rcpp::List& table, std::vector<std::vector<int>> rows, const Rcpp::List& guesses, const Rcpp::List& run);
+RcppExport SEXP _infill_core_apply_corrections(SEXP modelSEXP, SEXP tableSEXP, SEXP rowsSEXP, SEXP guessesSEXP, SEXP runSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< std::vector<std::vector<int>> >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type guesses(guessesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_apply_corrections(model, table, rows, guesses, run));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_train_mixtures
 Rcpp::List core_train_mixtures(const Rcpp::List& table, const Rcpp::List& encodings, const Rcpp::List& mixtures, const Rcpp::List& run);
 RcppExport SEXP _infill_core_train_mixtures(SEXP tableSEXP, SEXP encodingsSEXP, SEXP mixturesSEXP, SEXP runSEXP) {
@@ -465,6 +492,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_infill_core_missforest", (DL_FUNC) &_infill_core_missforest, 3},
     {"_infill_core_forest_fit", (DL_FUNC) &_infill_core_forest_fit, 3},
     {"_infill_core_forest_fill", (DL_FUNC) &_infill_core_forest_fill, 3},
+    {"_infill_core_fit_corrections", (DL_FUNC) &_infill_core_fit_corrections, 4},
+    {"_infill_core_apply_corrections", (DL_FUNC) &_infill_core_apply_corrections, 5},
     {"_infill_core_train_mixtures", (DL_FUNC) &_infill_core_train_mixtures, 4},
     {"_infill_core_guess_observed_cells", (DL_FUNC) &_infill_core_guess_observed_cells, 5},
     {"_infill_core_predict_ensemble", (DL_FUNC) &_infill_core_predict_ensemble, 4},

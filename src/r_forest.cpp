@@ -1,6 +1,7 @@
 #include <vector>
 
 #include "core/base/indices.h"
+#include "core/forest/correction.h"
 #include "core/forest/fit.h"
 #include "core/forest/missforest.h"
 #include "r_convert.h"
@@ -58,6 +59,35 @@ ForestFitOptions as_fit_options(const Rcpp::List& settings, const Rcpp::List& ru
           field<bool>(run, "probabilities")};
 }
 
+CorrectionOptions as_correction_options(const Rcpp::List& options) {
+  const auto count = [&](const char* name) { return field<int>(options, name); };
+  const auto number = [&](const char* name) { return field<double>(options, name); };
+  return {{count("rounds"), count("patience"), number("rate"), count("leaves"), number("min_leaf"),
+           number("ridge"), number("mtry_fraction"), number("bag"), count("most_bag"),
+           number("validation"), number("least_evidence")},
+          count("fewest_cells"),
+          number("least_share")};
+}
+
+// Guesses for the `rows` of each column, with the probabilities of categories.
+Fills as_guesses(const Rcpp::List& guesses, const Table& table,
+                 const std::vector<std::vector<int>>& rows) {
+  const Rcpp::List values = guesses["values"];
+  const Rcpp::List probabilities = guesses["probabilities"];
+  require_intact(values.size() == table.width() && probabilities.size() == table.width());
+  Fills fills(table.width());
+  for (int column = 0; column < table.width(); ++column) {
+    if (rows[column].empty()) continue;
+    ColumnFills& own = fills[column];
+    const int levels = table.columns[column].levels;
+    own.values = Rcpp::as<std::vector<double>>(values[column]);
+    if (levels > 0) own.probabilities = Rcpp::as<std::vector<float>>(probabilities[column]);
+    require_intact(own.values.size() == rows[column].size() &&
+                   own.probabilities.size() == own.values.size() * levels);
+  }
+  return fills;
+}
+
 }  // namespace
 
 // Grows a forest for the last column from the others, which must be complete, and predicts every
@@ -108,4 +138,31 @@ Rcpp::List core_forest_fill(SEXP model, const Rcpp::List& table, const Rcpp::Lis
   Context context = as_context(run);
   return wrap_fills(fill_with_forests(as_blocks(model), as_table(table),
                                       field<bool>(run, "probabilities"), run_random(run), context));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_fit_corrections(const Rcpp::List& table, const Rcpp::List& guesses,
+                                const Rcpp::List& options, const Rcpp::List& run) {
+  const Table data = as_table(table);
+  std::vector<std::vector<int>> rows(data.width());
+  for (int column = 0; column < data.width(); ++column) rows[column] = data.observed_rows(column);
+  Context context = as_context(run);
+  auto model =
+      fit_corrections(data, as_guesses(guesses, data, rows), as_correction_options(options),
+                      run_random(run), context);
+  return wrap_blocks(model);
+}
+
+// `rows` count from 1.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_apply_corrections(SEXP model, const Rcpp::List& table,
+                                  std::vector<std::vector<int>> rows, const Rcpp::List& guesses,
+                                  const Rcpp::List& run) {
+  const Table data = as_table(table);
+  for (std::vector<int>& own : rows) {
+    for (int& row : own) --row;
+  }
+  Context context = as_context(run);
+  return wrap_fills(
+      apply_corrections(as_blocks(model), data, rows, as_guesses(guesses, data, rows), context));
 }

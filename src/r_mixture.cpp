@@ -32,7 +32,8 @@ MixtureOptions as_mixture_options(const Rcpp::List& mixture) {
 
 StartOptions as_start_options(const Rcpp::List& encoding) {
   return {
-      {field<double>(encoding, "least_gain"), field<std::vector<int>>(encoding, "contrast_counts")},
+      {field<double>(encoding, "least_gain"), field<std::vector<int>>(encoding, "contrast_counts"),
+       field<std::vector<int>>(encoding, "coded_columns")},
       as_mixture_options(encoding["gaussian"]),
       field<std::vector<int>>(encoding, "rare_columns"),
       as_mixture_options(encoding["common_gaussian"])};

@@ -71,7 +71,7 @@ Fills by_mixture(const Table& table, Context& context) {
   const MixtureOptions mixture{0, 4, rows, 10, 10, 6, 1, 0.2, 1, 0.01, 4};
   const EncodingOptions encoding{std::numeric_limits<double>::infinity(), {0, 0, 0}};
   const std::vector<Bytes> mixtures =
-      train_mixtures(table, {{encoding, gaussian}}, {mixture}, Random(1), context);
+      train_mixtures(table, {{encoding, gaussian}}, {mixture}, Random(1), context).stored;
   return predict_ensemble({{{view_of(mixtures[0]), table}, {1, 1, 1}}}, table, false, context);
 }
 

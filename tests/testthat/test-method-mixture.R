@@ -4,7 +4,8 @@ test_that("one Gaussian component gives the regression of a column on complete o
   candidate <- new_candidate(1, "raw", 1e-3)
   candidate[c("degrees", "steps", "prior_per_feature")] <- list(1000, 40, 1e-3)
   run <- new_run(seed = 1)
-  fills <- core_predict_each_mixture(train_mixtures(table, list(candidate), run), table, run)[[1]]
+  mixtures <- train_mixtures(table, list(candidate), run)$mixtures
+  fills <- core_predict_each_mixture(mixtures, table, run)[[1]]
   regression <- lm(V1 ~ ., as.data.frame(table$values))
   expected <- predict(regression, as.data.frame(truth[1:150, ]))
   expect_equal(fills$values[[1]], unname(expected), tolerance = 0.01)
@@ -74,7 +75,7 @@ test_that("a cut or altered mixture gives an error or finite fills", {
   data <- with_random_gaps(chained_example(100))
   table <- read_input(data)$table
   run <- new_run(seed = 1)
-  mixture <- train_mixtures(table, list(new_candidate(4, "contrasts", 0.1)), run)[[1]]
+  mixture <- train_mixtures(table, list(new_candidate(4, "contrasts", 0.1)), run)$mixtures[[1]]
   fill <- function(mixture) unlist(core_predict_each_mixture(list(mixture), table, run)[[1]]$values)
   for (size in c(0, 8, 200, length(mixture) - 8)) {
     expect_error(fill(mixture[seq_len(size)]), "damaged")
@@ -99,7 +100,8 @@ test_that("rows with few observed cells lead EM to the true regression", {
   run <- new_run(seed = 1)
   candidate <- new_candidate(1, "raw", 1e-3)
   candidate[c("degrees", "steps")] <- list(1000, 40)
-  fills <- core_predict_each_mixture(train_mixtures(table, list(candidate), run), table, run)[[1]]
+  mixtures <- train_mixtures(table, list(candidate), run)$mixtures
+  fills <- core_predict_each_mixture(mixtures, table, run)[[1]]
   best <- 0.7 / (1 + 2 * 0.7) * rowSums(table$values, na.rm = TRUE)
   expect_lt(sqrt(mean((filled_values(table, fills) - best)[!kept]^2)), 0.06)
 })

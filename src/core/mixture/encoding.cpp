@@ -62,6 +62,19 @@ void lay_out(MixtureEncoding& encoding) {
   }
 }
 
+// Makes a numeric column a multinomial over its distinct values, and gives the level of each.
+std::vector<double> append_codes(std::vector<double> values, EncodedColumn& column,
+                                 MixtureEncoding& encoding) {
+  std::vector<double> codes = values;
+  std::sort(codes.begin(), codes.end());
+  codes.erase(std::unique(codes.begin(), codes.end()), codes.end());
+  column.first_code = static_cast<int>(encoding.codes.size());
+  column.levels = static_cast<int>(codes.size());
+  encoding.codes.insert(encoding.codes.end(), codes.begin(), codes.end());
+  for (double& value : values) value = encoding.level_of(column, value);
+  return values;
+}
+
 void describe_column(Record record, EncodedColumn& column) {
   const Record warp = record.record("warp");
   warp.value("centre", column.warp.centre);
@@ -76,12 +89,31 @@ void describe_column(Record record, EncodedColumn& column) {
 
 }  // namespace
 
+int MixtureEncoding::level_of(const EncodedColumn& column, double cell) const {
+  if (!column.is_coded()) return static_cast<int>(cell);
+  const double* own = &codes[column.first_code];
+  int level = 0;
+  while (level + 1 < column.levels && cell - own[level] > own[level + 1] - cell) ++level;
+  return level;
+}
+
+void MixtureEncoding::decode(const EncodedColumn& column, std::vector<float>& expected) const {
+  if (!column.is_coded()) return;
+  const double mean =
+      std::inner_product(expected.begin(), expected.end(), &codes[column.first_code], 0.0);
+  expected.assign(1, static_cast<float>(mean));
+}
+
 MixtureEncoding make_encoding(const Table& table, const EncodingOptions& options) {
   MixtureEncoding encoding;
   for (int index = 0; index < table.width(); ++index) {
-    const std::vector<double> values = table.cells(index, table.observed_rows(index));
+    std::vector<double> values = table.cells(index, table.observed_rows(index));
     EncodedColumn column;
     column.levels = table.columns[index].levels;
+    if (!values.empty() &&
+        std::count(options.coded_columns.begin(), options.coded_columns.end(), index) > 0) {
+      values = append_codes(values, column, encoding);
+    }
     column.features =
         column.levels > 0 ? std::min(options.contrast_counts.at(index), column.levels - 1) : 1;
     if (column.levels > 0) {
@@ -100,17 +132,23 @@ MixtureEncoding make_encoding(const Table& table, const EncodingOptions& options
 void describe_encoding(Record record, MixtureEncoding& encoding, const Table& table) {
   record.table("columns", encoding.columns, describe_column);
   record.array("frequencies", encoding.frequencies);
+  if (record.has("codes")) record.array("codes", encoding.codes);
   if (!record.reading()) return;
   require_intact(encoding.columns.size() == table.columns.size());
   std::size_t levels = 0;
+  std::size_t codes = 0;
   for (int index = 0; index < table.width(); ++index) {
-    const EncodedColumn& column = encoding.columns[index];
-    require_intact(column.levels == table.columns[index].levels);
+    EncodedColumn& column = encoding.columns[index];
+    if (!table.columns[index].categorical() && column.levels > 0 && column.is_multinomial()) {
+      column.first_code = static_cast<int>(codes);
+      codes += column.levels;
+    }
+    require_intact(column.is_coded() || column.levels == table.columns[index].levels);
     require_intact(column.levels > 0 ? column.features >= 0 && column.features < column.levels
                                      : column.features == 1);
     levels += column.levels;
   }
-  require_intact(encoding.frequencies.size() == levels);
+  require_intact(encoding.frequencies.size() == levels && encoding.codes.size() == codes);
   for (const float frequency : encoding.frequencies)
     require_intact(frequency > 0 && frequency <= 1);
   lay_out(encoding);
@@ -143,7 +181,8 @@ void Rows::set(int index, const double* cells) {
       order[missing ? --first_missing : observed++] = column.first_feature + feature;
     }
     if (column.is_multinomial()) {
-      *multinomial_level++ = missing ? -1 : column.first_multinomial_level + static_cast<int>(cell);
+      *multinomial_level++ =
+          missing ? -1 : column.first_multinomial_level + encoding_->level_of(column, cell);
     } else if (!missing && column.levels > 0) {
       std::copy_n(encoding_->contrasts_of(column, static_cast<int>(cell)), column.features,
                   values + column.first_feature);

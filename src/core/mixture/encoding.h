@@ -10,7 +10,7 @@
 
 // How a mixture sees a table. A numeric column is one Gaussian feature. A categorical column is
 // either several features of contrasts, or a multinomial: each component has its own level
-// probabilities.
+// probabilities. A number with few values may be a multinomial too, with those codes as levels.
 namespace infill {
 
 // Features are numbered in a byte.
@@ -18,8 +18,9 @@ constexpr int most_features = 255;
 
 struct EncodingOptions {
   double least_gain = 0;  // see choose_warp(); infinite for curves on wild columns only
-  std::vector<int>
-      contrast_counts;  // the features of each categorical column; 0 makes it a multinomial
+  // The features of each categorical column; 0 makes it a multinomial.
+  std::vector<int> contrast_counts;
+  std::vector<int> coded_columns = {};  // numbers that are to be multinomials
 };
 
 struct EncodedColumn {
@@ -32,19 +33,27 @@ struct EncodedColumn {
   int first_level = 0;  // in MixtureEncoding::frequencies
   int first_contrast = 0;
   int first_multinomial_level = 0;
+  int first_code = -1;  // in MixtureEncoding::codes, if it has any
 
+  bool is_coded() const { return first_code >= 0; }
   bool is_multinomial() const { return features == 0; }
 };
 
 struct MixtureEncoding {
   std::vector<EncodedColumn> columns;
   std::vector<float> frequencies;
+  std::vector<double> codes;  // ascending within a column
   // Per column, levels by features. Under the observed frequencies they have mean 0 and identity
   // covariance, so a level's probability is frequency * (1 + its contrasts . the expected
   // features).
   std::vector<float> contrasts;
   int features = 0;
   int multinomial_levels = 0;
+
+  // Of a category, or of the code that is nearest to a number.
+  int level_of(const EncodedColumn& column, double cell) const;
+  // Turns the probabilities of a coded number's levels into its mean, and leaves others alone.
+  void decode(const EncodedColumn& column, std::vector<float>& expected) const;
 
   const float* contrasts_of(const EncodedColumn& column, int level) const {
     return &contrasts[column.first_contrast + level * column.features];

@@ -87,11 +87,13 @@ void add_guesses(const WeightedMixture& weighted, const Influence& influence, co
       multinomial += column.is_multinomial() ? 1 : 0;
       const double cell = block.at(row, index);
       if (is_missing(cell)) continue;
-      expected.assign(std::max(column.levels, 1), 0);
+      expected.assign(std::max(block.columns[index].levels, 1), 0);
       if (weighted.weights[index] > least_weight && column.is_multinomial()) {
+        expected.resize(column.levels);
         INFILL_DISPATCH(leave_out_cell)(state, column, multinomial);
         INFILL_DISPATCH(expect_forgotten_levels)
-        (state, column, static_cast<int>(cell), expected.data());
+        (state, column, state.encoding.level_of(column, cell), expected.data());
+        state.encoding.decode(column, expected);
       } else if (weighted.weights[index] > least_weight) {
         INFILL_DISPATCH(leave_out_cell)(state, column, position);
         expect_outputs(weighted.stored, column, 0, state.without, expected);
@@ -131,7 +133,8 @@ Fills guess_observed_cells(const std::vector<WeightedMixture>& mixtures,
       for (std::size_t cell = 0; cell < own.size(); cell += levels) {
         project_to_simplex(&own[cell], levels);
         const float* first = &own[cell];
-        guesses[column].values.push_back(static_cast<double>(std::max_element(first, first + levels) - first));
+        guesses[column].values.push_back(
+            static_cast<double>(std::max_element(first, first + levels) - first));
       }
       guesses[column].probabilities = std::move(own);
     }

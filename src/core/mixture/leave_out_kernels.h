@@ -101,11 +101,12 @@ INFILL_INLINE Floats leave_out_features(RowState& state, const Lanes& own, int f
   const Strip block = pulls.from(count);
   const Strip reaches = block.from(triangle(count));
   for (int index = 0; index < count; ++index) {
-    const Strip precision =
-        own.parameters.from(state.mixture.shape.precision() + row.order[position + index] * features);
+    const Strip precision = own.parameters.from(state.mixture.shape.precision() +
+                                                row.order[position + index] * features);
     pulls.set(index, ordered_product(precision, row, own.work, features));
     const Strip reach = reaches.from(index * missing);
-    for (int gap = 0; gap < missing; ++gap) reach.set(gap, precision[row.order[row.observed + gap]]);
+    for (int gap = 0; gap < missing; ++gap)
+      reach.set(gap, precision[row.order[row.observed + gap]]);
     solve_lower(own.work.from(features), reach, missing);
     for (int other = 0; other <= index; ++other) {
       const Floats whole = precision[row.order[position + other]];
@@ -117,7 +118,8 @@ INFILL_INLINE Floats leave_out_features(RowState& state, const Lanes& own, int f
     }
   }
   const Floats constant = own.terms[log_constant] + factorise(block, count);
-  for (int index = 0; index < count; ++index) pulls.set(index, pulls[index] * own.terms[pull_factor]);
+  for (int index = 0; index < count; ++index)
+    pulls.set(index, pulls[index] * own.terms[pull_factor]);
   solve_lower(block, pulls, count);
   const Floats distance = own.terms[far] - dot(pulls, pulls, count);
   solve_upper(block, pulls, count);

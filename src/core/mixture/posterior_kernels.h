@@ -3,8 +3,7 @@
 INFILL_INLINE int lowest_block(BlockSet blocks) { return __builtin_ctzll(blocks); }
 
 // The sum over the row's first `count` features of precision[feature] * deviation.
-INFILL_INLINE Floats ordered_product(Strip precision, const Row& row, Strip deviations,
-                                      int count) {
+INFILL_INLINE Floats ordered_product(Strip precision, const Row& row, Strip deviations, int count) {
   Floats even{};
   Floats odd{};
   for (int index = 0; index + 1 < count; index += 2) {

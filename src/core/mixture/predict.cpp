@@ -77,10 +77,11 @@ class Sums {
 }  // namespace
 
 void expect_outputs(const StoredMixture& stored, const EncodedColumn& column, int position,
-                   Posterior& posterior, std::vector<float>& expected) {
+                    Posterior& posterior, std::vector<float>& expected) {
   expected.resize(std::max(column.levels, 1));
   if (column.levels == 0 || column.is_multinomial()) {
     expect_cell(stored.mixture, column, position, posterior, expected.data());
+    stored.encoding.decode(column, expected);
     return;
   }
   std::array<float, most_features> contrast_means;

@@ -277,8 +277,8 @@ void start_rare_columns(const Table& table, const StartOptions& options, const R
 }  // namespace
 
 TrainedMixtures train_mixtures(const Table& table, const std::vector<StartOptions>& encodings,
-                                  const std::vector<MixtureOptions>& mixtures, const Random& random,
-                                  Context& context) {
+                               const std::vector<MixtureOptions>& mixtures, const Random& random,
+                               Context& context) {
   context.expect(static_cast<double>(encodings.size() + mixtures.size()));
   std::vector<std::unique_ptr<Start>> starts(encodings.size());
   context.parallel_for(static_cast<int>(encodings.size()), [&](int encoding, int /*worker*/) {
@@ -294,7 +294,8 @@ TrainedMixtures train_mixtures(const Table& table, const std::vector<StartOption
     adopt_gaussian(gaussian, *starts[encoding], context);
     context.advance();
   }
-  TrainedMixtures trained{std::vector<Bytes>(mixtures.size()), std::vector<Influence>(mixtures.size())};
+  TrainedMixtures trained{std::vector<Bytes>(mixtures.size()),
+                          std::vector<Influence>(mixtures.size())};
   context.parallel_for(static_cast<int>(mixtures.size()), [&](int index, int /*worker*/) {
     const Start& start = *starts.at(mixtures[index].encoding);
     const MixtureTrainer trainer(start, mixtures[index], mixtures.size() == 1, random.stream(index),

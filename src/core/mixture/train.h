@@ -55,7 +55,7 @@ struct TrainedMixtures {
 };
 
 TrainedMixtures train_mixtures(const Table& table, const std::vector<StartOptions>& encodings,
-                                  const std::vector<MixtureOptions>& mixtures, const Random& random,
-                                  Context& context);
+                               const std::vector<MixtureOptions>& mixtures, const Random& random,
+                               Context& context);
 
 }  // namespace infill

@@ -89,11 +89,12 @@ std::vector<Bin> Binning::bins_of(const std::vector<double>& values) const {
   return found;
 }
 
-Binning choose_binning(const Column& column, int rows) {
+Binning choose_binning(const Column& column, int rows, std::size_t most) {
   if (column.levels > 2 && !column.ordered) return {{}, column.levels};
   const std::vector<double> values = distinct_values(column, rows);
   Binning binning{outer_edges(values)};
-  const auto bins = static_cast<int>(std::min(values.size(), max_bins - binning.edges.size()));
+  const auto bins =
+      static_cast<int>(std::min({values.size(), most, max_bins - binning.edges.size()}));
   // Every bin takes one value, and the spare values are dealt out along half a cosine wave.
   const double spare = static_cast<double>(values.size()) - bins;
   const double half_turn = std::acos(-1.0);

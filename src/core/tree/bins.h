@@ -23,10 +23,10 @@ struct Binning {
   std::vector<Bin> bins_of(const std::vector<double>& values) const;
 };
 
-// One bin for each observed value if there are few enough. Otherwise quantile bins that narrow
-// towards the tails, where one bin would span the widest range of values. A few more
-// divide the empty stretch up to any outlier.
-Binning choose_binning(const Column& column, int rows);
+// One bin for each observed value if there are at `most` so many. Otherwise quantile bins that
+// narrow towards the tails, where one bin would span the widest range of values. A few more divide
+// the empty stretch up to any outlier.
+Binning choose_binning(const Column& column, int rows, std::size_t most = max_bins);
 
 // A table as trees see it, one byte a cell. A missing cell is in the first bin until it is set.
 class BinnedTable {

@@ -70,12 +70,12 @@ std::vector<Node> read_nodes(Record record, std::size_t predictor_count) {
   return nodes;
 }
 
-void read_tree(Record record, Tree& tree, const Forest& forest) {
-  tree.nodes = read_nodes(record, forest.columns.size());
+void read_tree(Record record, Tree& tree, std::size_t predictors, int classes) {
+  tree.nodes = read_nodes(record, predictors);
   const std::size_t nodes = tree.nodes.size();
   // The last node is a leaf, so `leaf` never passes the end before the loop does.
   std::size_t leaf = 0;
-  if (forest.classes == 0) {
+  if (classes == 0) {
     const Span<float> means = record.read<float>("means");
     require_intact(means.size == nodes / 2 + 1);
     tree.means.resize(nodes);
@@ -100,7 +100,7 @@ void read_tree(Record record, Tree& tree, const Forest& forest) {
   require_intact(levels.size == total && probabilities.size == total);
   tree.probabilities.resize(total);
   for (std::size_t index = 0; index < total; ++index) {
-    require_intact(levels[index] < forest.classes);
+    require_intact(levels[index] < classes);
     tree.probabilities[index] = {levels[index], probabilities[index]};
   }
 }
@@ -129,17 +129,21 @@ void describe_binning(Record record, Binning& binning, const Column& column) {
                  binning.edges.size() < max_bins);
 }
 
-void describe_forest(Record record, Forest& forest, const std::vector<Binning>& binnings) {
-  if (forest.columns.size() > max_stored_predictors || forest.classes > max_stored_classes) {
+void describe_trees(Record record, std::vector<Tree>& trees, std::size_t predictors, int classes) {
+  if (predictors > max_stored_predictors || classes > max_stored_classes) {
     throw std::length_error("A forest has too many predictors or classes to be stored.");
   }
+  record.list("trees", trees, [&](Record own, Tree& tree) {
+    own.reading() ? read_tree(own, tree, predictors, classes) : write_tree(own, tree, classes);
+  });
+  require_intact(!trees.empty());
+}
+
+void describe_forest(Record record, Forest& forest, const std::vector<Binning>& binnings) {
   record.value("centre", forest.centre);
   record.value("scale", forest.scale);
   describe_level_bins(record, forest, binnings);
-  record.list("trees", forest.trees, [&](Record own, Tree& tree) {
-    own.reading() ? read_tree(own, tree, forest) : write_tree(own, tree, forest.classes);
-  });
-  require_intact(!forest.trees.empty());
+  describe_trees(record, forest.trees, forest.columns.size(), forest.classes);
 }
 
 }  // namespace infill

@@ -14,6 +14,8 @@ constexpr int max_stored_classes = 65535;
 
 void describe_binning(Record record, Binning& binning, const Column& column);
 
+void describe_trees(Record record, std::vector<Tree>& trees, std::size_t predictors, int classes);
+
 // The caller sets the forest's `classes`, and its `columns` to valid positions in `binnings`.
 void describe_forest(Record record, Forest& forest, const std::vector<Binning>& binnings);
 
