@@ -5,9 +5,8 @@ boosting_tuning <- list(
   most_columns = 64,
   # src/core/forest/correction.h and src/core/tree/boost.h explain these.
   options = list(
-    fewest_cells = 300, least_share = 0.05, rounds = 150, patience = 15, rate = 0.06, leaves = 32,
-    min_leaf = 10, ridge = 10, mtry_fraction = 0.25, bag = 0.5, most_bag = 3000, validation = 0.12,
-    least_evidence = 0.25
+    fewest_cells = 500, least_share = 0.05, rounds = 150, patience = 12, rate = 0.07, leaves = 32,
+    min_leaf = 5, ridge = 5, mtry_fraction = 0.2, bag = 0.5, most_bag = 3000, validation = 0.12
   )
 )
 

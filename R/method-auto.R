@@ -48,9 +48,9 @@ NULL
 
 auto_tuning <- list(
   # The forests' weight before the held-out cells have spoken. They help more with categories.
-  forest_prior = c(numeric = 0.2, mixed = 0.5),
+  forest_prior = c(numeric = 0.15, mixed = 0.5),
   boosted_prior = 0.6, # as a share of the rest
-  caution = 30, # more keeps the weights nearer to their prior
+  caution = 60, # more keeps the weights nearer to their prior
   least_weight = 0.1 # more drops weak learners sooner, which saves time
 )
 

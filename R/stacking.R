@@ -5,6 +5,7 @@ stacking_tuning <- list(
   held_share = 0.1, # more judges the learners better, on a table less like the real one
   held_cells = 6000, # more does the same in a long table
   other_kind = 0.1, # more lets numbers and categories, which favour different learners, mix
+  exact_loss = 0.3, # of the usual loss, under which a column leans less on the table
   few_cells = 2, # more trusts a column's own errors less to say how exact its best learner is
   decisive_weight = 0.6, # in one column, which keeps a learner that the others do not need
   column_caution = 3 # more keeps each column's weights nearer to those of the table
@@ -38,7 +39,8 @@ stacking_weights <- function(learners, held, prior = rep(1, length(learners)), c
   lent <- stacking_tuning$column_caution * caution * ifelse(rare, rare_lean, 1)
   # Where one learner is far more exact than is usual, the table's losses would drown the column's.
   best <- apply(grams[diag(size) == 1, , drop = FALSE], 2, min) / pmax(cells, 1)
-  lent <- lent * pmin((best + 1e-12) / typical, 1)^(cells / (cells + stacking_tuning$few_cells))
+  share <- pmin((best + 1e-12) / (stacking_tuning$exact_loss * typical), 1)
+  lent <- lent * share^(cells / (cells + stacking_tuning$few_cells))
   core_stacking_weights(grams + rep(lent, each = size^2) * pooled[, kind + 1, drop = FALSE])
 }
 

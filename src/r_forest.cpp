@@ -64,7 +64,7 @@ CorrectionOptions as_correction_options(const Rcpp::List& options) {
   const auto number = [&](const char* name) { return field<double>(options, name); };
   return {{count("rounds"), count("patience"), number("rate"), count("leaves"), number("min_leaf"),
            number("ridge"), number("mtry_fraction"), number("bag"), count("most_bag"),
-           number("validation"), number("least_evidence")},
+           number("validation")},
           count("fewest_cells"),
           number("least_share")};
 }

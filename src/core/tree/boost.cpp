@@ -90,15 +90,14 @@ class Booster {
     target_.samples.resize(std::clamp(bag, 1, options.most_bag));
   }
 
-  // The squared error of each validation row. For probabilities that is the Brier score.
-  std::vector<double> losses() const {
-    std::vector<double> losses;
-    losses.reserve(validation_.size());
+  // The squared error of the validation rows. For probabilities that is the Brier score.
+  double loss() const {
+    double total = 0;
     for (const int row : validation_) {
       const double error = problem_.targets[row] - expectation(row);
-      losses.push_back(error * error);
+      total += error * error;
     }
-    return losses;
+    return total;
   }
 
   // A ridge regression on the indicators, as a stump for each. It is shrunk by how little their
@@ -205,18 +204,6 @@ class Booster {
   Target target_;
 };
 
-// The fall in the total loss, less some of its standard errors.
-double sure_gain(const std::vector<double>& before, const std::vector<double>& after,
-                 double standard_errors) {
-  double total = 0;
-  double squares = 0;
-  for (std::size_t row = 0; row < before.size(); ++row) {
-    total += before[row] - after[row];
-    squares += (before[row] - after[row]) * (before[row] - after[row]);
-  }
-  return total - standard_errors * std::sqrt(squares);
-}
-
 }  // namespace
 
 std::vector<Tree> boost(const std::vector<Predictor>& predictors, BoostProblem problem,
@@ -224,14 +211,13 @@ std::vector<Tree> boost(const std::vector<Predictor>& predictors, BoostProblem p
   Booster booster(predictors, std::move(problem), options, random);
   std::vector<Tree> trees = booster.add_stumps();
   const std::size_t stumps = trees.size();
-  const std::vector<double> start = booster.losses();
-  double best = 0;
+  double best = booster.loss();
   int kept = 0;
   for (int round = 1; round <= std::min(options.rounds, kept + options.patience); ++round) {
     trees.push_back(booster.add_tree(context));
-    const double gain = sure_gain(start, booster.losses(), options.least_evidence);
-    if (gain > best) {
-      best = gain;
+    const double loss = booster.loss();
+    if (loss < best) {
+      best = loss;
       kept = round;
     }
     context.check();

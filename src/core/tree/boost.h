@@ -18,7 +18,6 @@ struct BoostOptions {
   double bag;             // the share of the rows that a tree learns from
   int most_bag;           // and their greatest number
   double validation;      // the share of the rows that no tree learns from
-  double least_evidence;  // standard errors by which the validation loss must fall
 };
 
 struct BoostProblem {
