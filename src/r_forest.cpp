@@ -147,9 +147,8 @@ Rcpp::List core_fit_corrections(const Rcpp::List& table, const Rcpp::List& guess
   std::vector<std::vector<int>> rows(data.width());
   for (int column = 0; column < data.width(); ++column) rows[column] = data.observed_rows(column);
   Context context = as_context(run);
-  auto model =
-      fit_corrections(data, as_guesses(guesses, data, rows), as_correction_options(options),
-                      run_random(run), context);
+  auto model = fit_corrections(data, as_guesses(guesses, data, rows),
+                               as_correction_options(options), run_random(run), context);
   return wrap_blocks(model);
 }
 

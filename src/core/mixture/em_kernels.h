@@ -2,6 +2,10 @@
 // deviation z from the mean, a row needs a Cholesky factor only of P's missing part:
 //   z_missing = -P_mm^-1 P_mo z_o,   distance = z_o' P_oo z_o - z_o' P_om P_mm^-1 P_mo z_o.
 
+#include "core/simd/vector_pairs.h"
+
+namespace paired {
+
 #include "core/linalg/lane_algebra.h"
 #include "core/mixture/posterior_kernels.h"
 #include "core/mixture/sparse_kernels.h"
@@ -224,3 +228,5 @@ void expect_in_mixture(const Mixture& mixture, const EncodedColumn& column, int 
     expected[index] = sum(total) / static_cast<float>(mixture.shape.starts());
   }
 }
+
+}  // namespace paired

@@ -79,7 +79,7 @@ void add_guesses(const WeightedMixture& weighted, const Influence& influence, co
     state.row = rows[0];
     state.learned = influence.learned.at(first_row + row);
     condition(state.mixture, state.row, every_block, state.with);
-    INFILL_DISPATCH(forget_row)(state);
+    INFILL_DISPATCH(paired::forget_row)(state);
     int position = 0;
     int multinomial = -1;
     for (int index = 0; index < block.width(); ++index) {
@@ -90,12 +90,12 @@ void add_guesses(const WeightedMixture& weighted, const Influence& influence, co
       expected.assign(std::max(block.columns[index].levels, 1), 0);
       if (weighted.weights[index] > least_weight && column.is_multinomial()) {
         expected.resize(column.levels);
-        INFILL_DISPATCH(leave_out_cell)(state, column, multinomial);
-        INFILL_DISPATCH(expect_forgotten_levels)
+        INFILL_DISPATCH(paired::leave_out_cell)(state, column, multinomial);
+        INFILL_DISPATCH(paired::expect_forgotten_levels)
         (state, column, state.encoding.level_of(column, cell), expected.data());
         state.encoding.decode(column, expected);
       } else if (weighted.weights[index] > least_weight) {
-        INFILL_DISPATCH(leave_out_cell)(state, column, position);
+        INFILL_DISPATCH(paired::leave_out_cell)(state, column, position);
         expect_outputs(weighted.stored, column, 0, state.without, expected);
       }
       for (const float value : expected) {

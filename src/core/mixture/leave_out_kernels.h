@@ -4,6 +4,10 @@
 // The row added a z z' to the covariance, so with leverage h = a z' Q z, forgetting it turns g into
 // g / (1 - h) and Q into Q + a g g' / (1 - h).
 
+#include "core/simd/vector_pairs.h"
+
+namespace paired {
+
 #include "core/linalg/lane_algebra.h"
 #include "core/mixture/posterior_kernels.h"
 
@@ -168,3 +172,5 @@ void expect_forgotten_levels(RowState& state, const EncodedColumn& column, int r
     expected[level] = sum(totals[level]) / static_cast<float>(state.mixture.shape.starts());
   }
 }
+
+}  // namespace paired

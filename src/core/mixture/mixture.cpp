@@ -17,21 +17,22 @@ Posterior::Posterior(const MixtureShape& shape)
       responsibilities(shape.blocks()) {}
 
 void condition(const Mixture& mixture, const Row& row, BlockSet blocks, Posterior& posterior) {
-  INFILL_DISPATCH(condition_row)(mixture, row, blocks, posterior);
+  INFILL_DISPATCH(paired::condition_row)(mixture, row, blocks, posterior);
 }
 
 void accumulate(const Mixture& mixture, const Row& row, Posterior& posterior, Entry* statistics) {
-  INFILL_DISPATCH(accumulate_row)(mixture, row, posterior, statistics);
+  INFILL_DISPATCH(paired::accumulate_row)(mixture, row, posterior, statistics);
 }
 
 void update(const MixtureShape& shape, const Prior& prior, const MixtureEncoding& encoding,
             Entry* statistics, Entry* parameters, Entry* covariances) {
-  INFILL_DISPATCH(update_mixture)(shape, prior, encoding, statistics, parameters, covariances);
+  INFILL_DISPATCH(paired::update_mixture)
+  (shape, prior, encoding, statistics, parameters, covariances);
 }
 
 void expect_cell(const Mixture& mixture, const EncodedColumn& column, int position,
                  Posterior& posterior, float* expected) {
-  INFILL_DISPATCH(expect_in_mixture)(mixture, column, position, posterior, expected);
+  INFILL_DISPATCH(paired::expect_in_mixture)(mixture, column, position, posterior, expected);
 }
 
 }  // namespace infill

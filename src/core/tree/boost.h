@@ -8,16 +8,16 @@
 namespace infill {
 
 struct BoostOptions {
-  int rounds;             // at most, with one tree each
-  int patience;           // rounds without a lower validation loss, after which it stops
-  double rate;            // the share of each tree's step that is taken
-  int leaves;             // at most, in a tree
-  double min_leaf;        // rows of average weight
-  double ridge;           // in such rows; more shrinks small leaves harder
-  double mtry_fraction;   // of the predictors, at each node
-  double bag;             // the share of the rows that a tree learns from
-  int most_bag;           // and their greatest number
-  double validation;      // the share of the rows that no tree learns from
+  int rounds;            // at most, with one tree each
+  int patience;          // rounds without a lower validation loss, after which it stops
+  double rate;           // the share of each tree's step that is taken
+  int leaves;            // at most, in a tree
+  double min_leaf;       // rows of average weight
+  double ridge;          // in such rows; more shrinks small leaves harder
+  double mtry_fraction;  // of the predictors, at each node
+  double bag;            // the share of the rows that a tree learns from
+  int most_bag;          // and their greatest number
+  double validation;     // the share of the rows that no tree learns from
 };
 
 struct BoostProblem {
