@@ -51,7 +51,7 @@ auto_tuning <- list(
   forest_prior = c(numeric = 0.15, mixed = 0.5),
   boosted_prior = 0.6, # as a share of the rest
   caution = 60, # more keeps the weights nearer to their prior
-  least_weight = 0.1 # more drops weak learners sooner, which saves time
+  least_weight = 0.07 # more drops weak learners sooner, which saves time
 )
 
 method_auto <- function() {
