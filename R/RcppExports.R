@@ -25,12 +25,8 @@ core_replay_chained <- function(model, table, settings, run) {
     .Call(`_infill_core_replay_chained`, model, table, settings, run)
 }
 
-core_solve_ridge <- function(x, right, run) {
-    .Call(`_infill_core_solve_ridge`, x, right, run)
-}
-
-core_specify_draws <- function(whole, table, run) {
-    .Call(`_infill_core_specify_draws`, whole, table, run)
+core_specify_draws <- function(whole, pilot, run) {
+    .Call(`_infill_core_specify_draws`, whole, pilot, run)
 }
 
 core_draw_imputations <- function(specification, table, seeds, run) {
@@ -81,6 +77,26 @@ core_predict_each_mixture <- function(mixtures, table, run) {
     .Call(`_infill_core_predict_each_mixture`, mixtures, table, run)
 }
 
+core_train_gan <- function(table, settings, run) {
+    .Call(`_infill_core_train_gan`, table, settings, run)
+}
+
+core_synthesize <- function(model, count, limits, run) {
+    .Call(`_infill_core_synthesize`, model, count, limits, run)
+}
+
+core_nearest_distances <- function(table, rows, count, run) {
+    .Call(`_infill_core_nearest_distances`, table, rows, count, run)
+}
+
+core_fit_autoencoder <- function(table, settings, run) {
+    .Call(`_infill_core_fit_autoencoder`, table, settings, run)
+}
+
+core_autoencoder_fills <- function(model, table, run) {
+    .Call(`_infill_core_autoencoder_fills`, model, table, run)
+}
+
 core_stacking_weights <- function(grams) {
     .Call(`_infill_core_stacking_weights`, grams)
 }
@@ -113,24 +129,8 @@ core_find_recodings <- function(table, least_surprise, run) {
     .Call(`_infill_core_find_recodings`, table, least_surprise, run)
 }
 
-core_train_gan <- function(table, settings, run) {
-    .Call(`_infill_core_train_gan`, table, settings, run)
-}
-
-core_synthesize <- function(model, count, limits, run) {
-    .Call(`_infill_core_synthesize`, model, count, limits, run)
-}
-
-core_nearest_distances <- function(table, rows, count, run) {
-    .Call(`_infill_core_nearest_distances`, table, rows, count, run)
-}
-
-core_fit_autoencoder <- function(table, settings, run) {
-    .Call(`_infill_core_fit_autoencoder`, table, settings, run)
-}
-
-core_autoencoder_fills <- function(model, table, run) {
-    .Call(`_infill_core_autoencoder_fills`, model, table, run)
+core_solve_ridge <- function(x, right, run) {
+    .Call(`_infill_core_solve_ridge`, x, right, run)
 }
 
 core_transport <- function(cost, settings, run) {
@@ -149,7 +149,7 @@ core_pull <- function(model, table, start, settings, run) {
     .Call(`_infill_core_pull`, model, table, start, settings, run)
 }
 
-core_map_flow <- function(model, points, inverse, run) {
-    .Call(`_infill_core_map_flow`, model, points, inverse, run)
+core_map_flow <- function(model, points, run) {
+    .Call(`_infill_core_map_flow`, model, points, run)
 }
 

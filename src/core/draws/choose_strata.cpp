@@ -1,12 +1,10 @@
-#include "core/draws/choose_strata.h"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <numeric>
 
-#include "core/draws/choose_scales.h"
-#include "core/draws/mean_bins.h"
+#include "core/draws/choose.h"
+#include "core/draws/donor_pool.h"
 
 namespace infill {
 namespace {
@@ -21,12 +19,8 @@ constexpr double least_ratio = 1.3;
 std::vector<double> residual_sizes(const Formula& formula, const Regression& model,
                                    const ScaledChain& state, const std::vector<int>& rows) {
   constexpr double most_deviations = 3;
-  std::vector<double> sizes = predict_scores(formula, model, state, rows);
-  const float* values = state.values(formula.column, formula.scale);
-  for (std::size_t index = 0; index < rows.size(); ++index) {
-    sizes[index] =
-        std::min(std::abs(values[rows[index]] - sizes[index]), most_deviations * model.deviation);
-  }
+  std::vector<double> sizes = predict_residuals(formula, model, state, rows);
+  for (double& size : sizes) size = std::min(std::abs(size), most_deviations * model.deviation);
   return sizes;
 }
 
@@ -48,10 +42,10 @@ std::vector<Atom> candidate_atoms(const Basis& basis, const ScaledChain& state) 
 }
 
 // Sizes by stratum, and by the side of one more atom.
-class Split {
+class StratumSplit {
  public:
-  Split(const Atom& atom, const std::vector<int>& strata, const std::vector<double>& sizes,
-        const ScaledChain& state, const std::vector<int>& rows) {
+  StratumSplit(const Atom& atom, const std::vector<int>& strata, const std::vector<double>& sizes,
+               const ScaledChain& state, const std::vector<int>& rows) {
     const float* values = state.values(atom.column, atom.scale);
     for (std::size_t index = 0; index < rows.size(); ++index) {
       const int cell = 2 * strata[index] + static_cast<int>(atom(values[rows[index]]) > 0);
@@ -99,7 +93,7 @@ std::vector<Atom> choose_strata(const Formula& formula, const Regression& model,
     const Atom* best = nullptr;
     double most = bar * variance;
     for (const Atom& atom : candidates) {
-      const double gain = Split(atom, strata, sizes, state, rows).gain();
+      const double gain = StratumSplit(atom, strata, sizes, state, rows).gain();
       if (gain > most) best = &atom;
       most = std::max(most, gain);
     }

@@ -1,12 +1,9 @@
-#include "core/draws/choose_terms.h"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <utility>
 
-#include "core/draws/choose_predictors.h"
-#include "core/draws/choose_scales.h"
+#include "core/draws/choose.h"
 #include "core/draws/swept_matrix.h"
 
 namespace infill {
@@ -25,7 +22,7 @@ constexpr double hinge_discount = 0.75;
 
 // A curve goes on for this share of the range that it was learnt from, and then stays level.
 constexpr float headroom = 0.2F;
-constexpr double least_row_share = 0.5;
+constexpr double least_curve_row_share = 0.5;
 
 // Builds the candidates.
 class Candidates {
@@ -126,14 +123,8 @@ class Candidates {
 std::vector<std::vector<double>> score_residuals(const Formula& formula, const Regression& model,
                                                  const ScaledChain& state,
                                                  const std::vector<int>& rows) {
+  if (formula.family == Family::linear) return {predict_residuals(formula, model, state, rows)};
   const float* values = state.values(formula.column, formula.scale);
-  if (formula.family == Family::linear) {
-    std::vector<double> residuals = predict_scores(formula, model, state, rows);
-    for (std::size_t index = 0; index < rows.size(); ++index) {
-      residuals[index] = values[rows[index]] - residuals[index];
-    }
-    return {residuals};
-  }
   const std::vector<double> probabilities = predict_probabilities(formula, model, state, rows);
   const std::vector<int>& levels = state.profile(formula.column).levels;
   std::vector<std::vector<double>> residuals(
@@ -217,7 +208,8 @@ class ForwardSelection {
 
 std::vector<CurvedTerm> choose_terms(const Formula& formula, const Regression& model,
                                      const std::vector<int>& predictors, const ScaledChain& state) {
-  const std::vector<int> rows = telling_rows(formula.column, predictors, least_row_share, state);
+  const std::vector<int> rows =
+      telling_rows(formula.column, predictors, least_curve_row_share, state);
   Basis basis{level_indicators(formula.basis.factors, state), {}};
   std::vector<Feature>& features = basis.features;
   features.insert(features.end(), formula.basis.features.begin(), formula.basis.features.end());

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
-#include "core/draws/leaves.h"
 #include "core/draws/number_sampler.h"
 
 namespace infill {

@@ -4,16 +4,9 @@
 #include <cmath>
 #include <utility>
 
-#include "core/draws/choose_noise.h"
-#include "core/draws/choose_predictors.h"
-#include "core/draws/choose_responses.h"
-#include "core/draws/choose_scales.h"
-#include "core/draws/choose_terms.h"
-#include "core/draws/distinct_levels.h"
-#include "core/draws/mixing.h"
-#include "core/draws/normal_rows.h"
-#include "core/draws/prior.h"
-#include "core/draws/visits.h"
+#include "core/draws/choose.h"
+#include "core/draws/conditional.h"
+#include "core/draws/joint_normal.h"
 
 namespace infill {
 namespace {
@@ -166,7 +159,7 @@ class Pilot {
   std::vector<Feature> find_curves(const Formula& formula) {
     const int column = formula.column;
     Regression& model = specification_.pilot[column].regression;
-    fit_mode(formula, state_, weigh_rows(rows_[column].fit, state_), model);
+    fit_mode(formula, state_, rows_[column].fit, model);
     curves_[column] = choose_terms(formula, model, predictors_[column], state_);
     std::vector<Feature> features;
     for (const CurvedTerm& term : curves_[column]) features.push_back(term.feature);

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "core/base/fields.h"
+#include "core/tree/forest.h"
 #include "core/tree/gap_bins.h"
-#include "core/tree/storage.h"
 
 namespace infill {
 namespace {
@@ -154,7 +154,7 @@ void apply_column(const std::vector<Correction>& corrections, Inputs& inputs, in
   if (levels > 0) settle_levels(fills, levels);
 }
 
-void describe_head(Record record, std::vector<GapBinning>& binnings, const Table& table) {
+void describe_binnings(Record record, std::vector<GapBinning>& binnings, const Table& table) {
   binnings.resize(table.columns.size());
   const Record own = record.records("columns", binnings.size());
   for (int column = 0; column < table.width(); ++column) {
@@ -162,8 +162,8 @@ void describe_head(Record record, std::vector<GapBinning>& binnings, const Table
   }
 }
 
-void describe_column(Record record, std::vector<Correction>& corrections, const Table& table,
-                     int column) {
+void describe_corrections(Record record, std::vector<Correction>& corrections, const Table& table,
+                          int column) {
   record.list("corrections", corrections, [&](Record own, Correction& correction) {
     own.value("level", correction.level);
     require_intact(is_below(correction.level, std::max(table.columns[column].levels, 1)));
@@ -196,13 +196,13 @@ std::vector<Bytes> fit_corrections(const Table& table, const Fills& guesses,
   const std::vector<GapBins> bins = bin_columns(binnings, table, context);
   std::vector<Bytes> model(1 + binnings.size());
   Archive head;
-  describe_head(head.root(), binnings, table);
+  describe_binnings(head.root(), binnings, table);
   model[0] = head.bytes();
   context.parallel_for(table.width(), [&](int column, int /*worker*/) {
     std::vector<Correction> corrections =
         fit_column(table, bins, column, guesses[column], options, random.stream(column), context);
     Archive archive;
-    describe_column(archive.root(), corrections, table, column);
+    describe_corrections(archive.root(), corrections, table, column);
     model[1 + column] = archive.bytes();
     context.advance();
   });
@@ -214,12 +214,12 @@ Fills apply_corrections(const std::vector<Span<std::uint8_t>>& model, const Tabl
                         Context& context) {
   require_intact(model.size() == 1 + table.columns.size());
   std::vector<GapBinning> binnings;
-  describe_head(Archive(model[0]).root(), binnings, table);
+  describe_binnings(Archive(model[0]).root(), binnings, table);
   const std::vector<GapBins> bins = bin_columns(binnings, table, context);
   context.parallel_for(table.width(), [&](int column, int /*worker*/) {
     if (rows[column].empty()) return;
     std::vector<Correction> corrections;
-    describe_column(Archive(model[1 + column]).root(), corrections, table, column);
+    describe_corrections(Archive(model[1 + column]).root(), corrections, table, column);
     if (corrections.empty()) return;
     Inputs inputs(bins, column, rows[column]);
     apply_column(corrections, inputs, table.columns[column].levels, guess_copies(table),

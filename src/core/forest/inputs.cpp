@@ -1,10 +1,9 @@
-#include "core/forest/inputs.h"
-
 #include <algorithm>
 #include <cmath>
 
 #include "core/base/indices.h"
-#include "core/regress/cross_products.h"
+#include "core/forest/fit.h"
+#include "core/regress/algebra.h"
 #include "core/regress/linear.h"
 #include "core/stats/point_masses.h"
 #include "core/stats/screen.h"
@@ -34,9 +33,7 @@ std::vector<std::vector<int>> choose_predictors(const Table& data, int count, Ra
     }
     return predictors;
   }
-  std::vector<int> rows = first_numbers(data.rows);
-  random.shuffle(rows);
-  rows.resize(std::min(data.rows, screening_rows));
+  std::vector<int> rows = random.sample(first_numbers(data.rows), screening_rows);
   std::sort(rows.begin(), rows.end());
   const Screen screen(data, rows);
   context.parallel_for(width, [&](int column, int /*worker*/) {
@@ -62,15 +59,13 @@ Regression fit_trend(const Table& table, int column, const std::vector<int>& pre
   const auto& laid_out = trend.layout.terms;
   const auto response = std::find_if(laid_out.begin(), laid_out.end(),
                                      [&](const Term& term) { return term.column == column; });
-  std::vector<double> row_weights(rows.size());
-  std::transform(rows.begin(), rows.end(), row_weights.begin(),
-                 [&](int row) { return weights[row]; });
   // Next to nothing while rows far outnumber features, and heavy once they do not.
   const double features = trend.layout.width;
   LinearOptions options;
   options.penalty = 0.1 + 4 * features * features / static_cast<double>(rows.size());
-  const LinearFit fit(cross_products(table, trend.layout, rows, row_weights, context), trend.layout,
-                      static_cast<int>(response - laid_out.begin()), options, context);
+  const LinearFit fit(
+      cross_products(table, trend.layout, rows, pick(weights.data(), rows), context), trend.layout,
+      static_cast<int>(response - laid_out.begin()), options, context);
   trend.coefficients = fit.estimate();
   return trend;
 }

@@ -1,6 +1,6 @@
 #include "core/nn/flow.h"
 
-#include "core/nn/activation.h"
+#include "core/nn/operations.h"
 
 #define INFILL_KERNELS "core/nn/flow_kernels.h"
 #include "core/simd/for_each_target.h"
@@ -79,15 +79,6 @@ void FlowPass::forward(MatrixView values) {
     INFILL_DISPATCH(add_scaled)(halves_[index], kept_[index].scale, kept_[index].factor, result);
   }
   for (int side = 0; side < 2; ++side) flow_.half(values, side).copy_from(halves_[count + side]);
-}
-
-void FlowPass::invert(MatrixView values) {
-  columns_ = values.columns;
-  for (int index = static_cast<int>(kept_.size()) - 1; index >= 0; --index) {
-    const MatrixView shift = used(halves_[index]);
-    run_networks(index, flow_.half(values, index + 1), shift);
-    INFILL_DISPATCH(undo_coupling)(kept_[index].scale, shift, flow_.half(values, index));
-  }
 }
 
 void FlowPass::backward(MatrixView gradient, Parameters* parameter_gradients) {

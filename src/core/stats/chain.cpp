@@ -1,9 +1,10 @@
 #include "core/stats/chain.h"
 
-#include <algorithm>
 #include <limits>
 #include <stdexcept>
 #include <utility>
+
+#include "core/base/indices.h"
 
 namespace infill {
 
@@ -60,15 +61,15 @@ void Chain::start_from_donors(int column) {
   fill(column, {std::move(values), {}});
 }
 
-void Chain::add_visit(int column, std::shared_ptr<Imputer> imputer) {
-  visits_.push_back({column, std::move(imputer)});
+void Chain::add_visit(int column, Imputer imputer, bool needs_host_thread) {
+  visits_.push_back({column, std::move(imputer), needs_host_thread});
 }
 
 void Chain::visit(int first, int last, Context& context) {
   for (int index = first; index < last; ++index) {
     context.check();
     Random random(random_.bits());
-    visits_[index].imputer->impute(*this, visits_[index].column, random);
+    visits_[index].imputer(*this, visits_[index].column, random);
   }
 }
 
@@ -79,8 +80,8 @@ void sweep(std::vector<Chain>& chains, Context& context) {
   const std::vector<Chain::Visit>& visits = chains.front().visits_;
   const auto count = static_cast<int>(visits.size());
   for (int first = 0, last = 0; first < count; first = last) {
-    const bool on_host = visits[first].imputer->needs_host_thread();
-    while (last < count && visits[last].imputer->needs_host_thread() == on_host) ++last;
+    const bool on_host = visits[first].needs_host_thread;
+    while (last < count && visits[last].needs_host_thread == on_host) ++last;
     if (on_host) {
       for (Chain& chain : chains) chain.visit(first, last, context);
     } else {
@@ -97,9 +98,7 @@ double typical_value(const Column& column, const std::vector<int>& rows) {
     for (const int row : rows) total += column.values[row];
     return total / static_cast<double>(rows.size());
   }
-  std::vector<int> counts(column.levels);
-  for (const int row : rows) ++counts[static_cast<int>(column.values[row])];
-  return static_cast<double>(std::max_element(counts.begin(), counts.end()) - counts.begin());
+  return place_of_largest(column.level_counts(rows).data(), column.levels);
 }
 
 }  // namespace infill

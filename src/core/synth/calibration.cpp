@@ -1,10 +1,8 @@
-#include "core/synth/calibration.h"
-
 #include <algorithm>
 #include <cmath>
 
 #include "core/nn/operations.h"
-#include "core/synth/sampler.h"
+#include "core/synth/synthesizer.h"
 
 namespace infill {
 namespace {

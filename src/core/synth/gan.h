@@ -63,6 +63,22 @@ class Gan {
   virtual double generator_pass(Random& random) = 0;
   virtual Network& critic_network() = 0;
   virtual Network& generator_network() = 0;
+
+ protected:
+  Gan(const EncodedTable& data, const GanOptions& options)
+      : data_(data),
+        temperature_(options.temperature),
+        chosen_(options.batch_size),
+        real_(data.encoding.features, options.batch_size),
+        fake_(real_),
+        gradient_(real_) {}
+
+  const EncodedTable& data_;
+  float temperature_;
+  std::vector<int> chosen_;  // the rows of the real batch
+  Matrix real_;
+  Matrix fake_;
+  Matrix gradient_;  // of the generator's loss, by the fake batch
 };
 
 // The table and the context must outlive the result.
@@ -70,5 +86,39 @@ std::unique_ptr<Gan> make_ctgan(const EncodedTable& data, const GanOptions& opti
                                 Context& context);
 std::unique_ptr<Gan> make_tgan(const EncodedTable& data, const GanOptions& options, Random& random,
                                Context& context);
+
+// One pass and one update for each network at a time.
+//
+// The products of small networks are not worth sharing between threads. So a batch may be cut into
+// shards, each with its own copy of both networks, whose gradients are averaged.
+class GanTrainer {
+ public:
+  GanTrainer(const EncodedTable& data, const GanOptions& options, const Random& random,
+             Context& context);
+
+  // Returns the sum of the losses.
+  double step();
+  // The first shard's.
+  Gan& gan() { return *shards_.front().gan; }
+
+ private:
+  // Aligned, so that two threads never write to one cache line.
+  struct alignas(64) Shard {
+    Random random;
+    std::unique_ptr<Gan> gan;
+    double loss = 0;
+  };
+
+  // What is needed to train one of the two networks.
+  struct Player {
+    double (Gan::*pass)(Random&);
+    std::vector<Replica> replicas;
+    Adam optimiser;
+  };
+
+  Context& context_;
+  std::vector<Shard> shards_;
+  std::vector<Player> players_;
+};
 
 }  // namespace infill
