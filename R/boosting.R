@@ -5,8 +5,8 @@ boosting_tuning <- list(
   most_columns = 64,
   # src/core/forest/correction.h and src/core/tree/boost.h explain these.
   options = list(
-    fewest_cells = 500, least_share = 0.05, rounds = 150, patience = 12, rate = 0.07, leaves = 32,
-    min_leaf = 5, ridge = 5, mtry_fraction = 0.2, bag = 0.5, most_bag = 3000, validation = 0.12
+    fewest_cells = 500, least_share = 0.05, rounds = 150, patience = 15, rate = 0.07, leaves = 64,
+    min_leaf = 5, ridge = 5, mtry_fraction = 0.2, bag = 0.5, most_bag = 5000, validation = 0.12
   )
 )
 

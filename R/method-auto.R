@@ -112,7 +112,7 @@ weigh_learners <- function(guesses, held) {
   boosted <- if (!is.null(guesses$boosted)) (1 - forest) * auto_tuning$boosted_prior
   prior <- c(1 - sum(forest, boosted), forest, boosted)
   weights <- stacking_weights(guesses, held, prior, auto_tuning$caution)
-  prune_weights(weights, auto_tuning$least_weight)
+  prune_weights(without_outclassed(weights, guesses, held), auto_tuning$least_weight)
 }
 
 predict_stack <- function(model, table, settings, run) {

@@ -113,3 +113,17 @@ test_that("threads share one long mixture without changing it", {
   })
   expect_identical(mixtures[[1]], mixtures[[2]])
 })
+
+test_that("numbers with few values may be multinomial, and their fill is then the mean code", {
+  withr::local_seed(1)
+  codes <- sample(8, 400, replace = TRUE)
+  values <- cbind(codes, c(3, 8, 1, 6, 2, 7, 4, 5)[codes])
+  table <- new_table(replace(values, 1:50, NA))
+  run <- new_run(1)
+  mixtures <- train_mixtures(table, list(new_candidate(8, "codes", 0.1)), run)$mixtures
+  fills <- core_predict_each_mixture(mixtures, table, run)[[1]]
+  expect_gt(cor(fills$values[[1]], codes[1:50]), 0.9)
+  # A value that the fit never saw counts as the nearest code.
+  new <- new_table(cbind(NA, c(8, 8.2, 1e9)))
+  expect_length(unique(core_predict_each_mixture(mixtures, new, run)[[1]]$values[[1]]), 1)
+})
