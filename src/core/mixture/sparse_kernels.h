@@ -1,4 +1,4 @@
-// EM on rows with fewer observed features than missing ones. Part of mixture_kernels.h. With
+// EM on rows with fewer observed features than missing ones. Part of em_kernels.h. With
 // covariance C, and K the inverse of its observed part padded with zeros, a row's score is u = K z.
 // Then
 //   expected deviation = C u,   its conditional covariance = C - C K C.
