@@ -11,6 +11,10 @@ table the weights stay near their usual values, since a few cells cannot tell me
 \link[=summary.infill]{summary()} shows the weights.
 }
 \details{
+In a table of up to 64 columns, boosted trees learn from the mixtures' errors in each column with
+over about 550 observed cells. Their corrected fill joins the stack as \code{boosted}. They also learn
+what gaps in other columns say about a value, so the gaps of new rows should arise as in the fit.
+
 Real tables often repeat records. Where the hidden cells show that it helps, a row that agrees
 with another in every cell that both have takes that row's categories, and its numbers move
 towards that row's.

@@ -71,12 +71,15 @@ the training rows, so share it only with those who may see them.
 }
 \details{
 Observed cells come back unchanged, in a table of the class that came in. Fills are values that
-the column could hold: one of its categories, or a whole number if every observed value is whole.
-Best guesses stay inside the observed range, and draws inside the column's support.
-}
-\section{Support of draws}{
+the column could hold: one of its categories, or a number in its support. Best guesses also stay
+inside the observed range.
 
-The observed values of a numeric column set what its draws may be.
+Best guesses ignore a few wild values, such as a typing error or a code of -999. Those lie beyond
+an empty stretch wider than the rest of their column, in rows that no other column singles out.
+}
+\section{Support}{
+
+The observed values of a numeric column set what its fills may be.
 \itemize{
 \item \strong{Sign.} A column above zero stays above it, and one of at least zero stays so; likewise below
 zero, and within the unit interval. Dates and times have no sign.
@@ -87,6 +90,8 @@ change of units.
 \item \strong{Few codes.} A column of at most 20 values gets only those, if at least 10 cells are observed
 and at most a tenth of them hold a value that is seen once. Counts that thin out at the top are
 not so held.
+\item \strong{Holes.} No best guess falls in a wide stretch without an observed value, as in an amount
+that is 0 or at least 500.
 }
 
 A side given in \code{bounds} replaces the sign, the unit interval and the reach on that side, so

@@ -113,10 +113,10 @@ Fills guess_observed_cells(const std::vector<WeightedMixture>& mixtures,
                            Context& context) {
   constexpr int block_rows = 128;
   return fill_row_blocks(table, block_rows, context, [&](const Table& block, int part) {
-    std::vector<std::vector<float>> sums;
+    std::vector<std::vector<float>> sums(block.width());
     for (int column = 0; column < block.width(); ++column) {
-      sums.emplace_back(block.observed_rows(column).size() *
-                        std::max(block.columns[column].levels, 1));
+      sums[column].resize(block.observed_rows(column).size() *
+                          std::max(block.columns[column].levels, 1));
     }
     for (std::size_t index = 0; index < mixtures.size(); ++index) {
       add_guesses(mixtures[index], influences[index], block, part * block_rows, sums);
