@@ -54,7 +54,7 @@ auto_tuning <- list(
   # The forests' weight before the held-out cells have spoken. They help more with categories.
   forest_prior = c(numeric = 0.15, mixed = 0.5),
   boosted_prior = 0.6, # as a share of the rest
-  caution = 60, # more keeps the weights nearer to their prior
+  caution = 30, # for each free weight; more keeps the weights nearer to their prior
   least_weight = 0.07 # more drops weak learners sooner, which saves time
 )
 
@@ -115,7 +115,7 @@ weigh_learners <- function(guesses, held) {
   forest <- auto_tuning$forest_prior[[if (any(held$table$levels > 0)) "mixed" else "numeric"]]
   boosted <- if (!is.null(guesses$boosted)) (1 - forest) * auto_tuning$boosted_prior
   prior <- c(1 - sum(forest, boosted), forest, boosted)
-  weights <- stacking_weights(guesses, held, prior, auto_tuning$caution)
+  weights <- stacking_weights(guesses, held, prior, auto_tuning$caution * (length(prior) - 1))
   prune_weights(without_outclassed(weights, guesses, held), auto_tuning$least_weight)
 }
 

@@ -7,6 +7,7 @@ wild_tuning <- list(
   most_share = 0.05, # of the cells that differ from the median
   tail_values = 10, # the outermost distinct values, whose span says how heavy a tail is
   tail_widths = 5, # a wild value lies this many such spans beyond them; more finds fewer
+  least_part = 0.25, # of the rows like theirs, that far values must be to count as a kind of row
   chance = 0.001 # that another column singles out the rows of far values by accident
 )
 
@@ -44,41 +45,69 @@ upper_wild_limit <- function(observed, distinct, middle, most) {
 # values in such rows are a kind of row, which methods can learn, and not errors.
 is_singled_out <- function(rows, others) {
   chances <- vapply(seq_len(ncol(others)), function(column) {
-    own <- others[rows, column]
-    own <- own[!is.na(own)]
-    if (length(own) < 2) {
+    own <- sort(others[rows, column])
+    count <- length(own)
+    if (count < 2) {
       return(1)
     }
-    share <- mean(others[, column] >= min(own) & others[, column] <= max(own), na.rm = TRUE)
-    # They must be a good part of the rows like them, and not a stray few.
-    if (length(rows) < share * nrow(others) / 4) 1 else length(own) * share^(length(own) - 1)
+    # All of them, their lower half and their upper half.
+    half <- count %/% 2 + 1
+    stretches <- list(own, utils::head(own, half), utils::tail(own, half))
+    min(vapply(stretches, chance_of_crowding, 0, count, others[, column]))
   }, 0)
   any(chances * length(chances) < wild_tuning$chance)
+}
+
+# A bound on the chance that, of `count` random `cells`, as many lie as close as the sorted `own`.
+chance_of_crowding <- function(own, count, cells) {
+  size <- length(own)
+  alike <- sum(cells >= own[1] & cells <= own[size], na.rm = TRUE)
+  if (size < wild_tuning$least_part * alike) {
+    return(1)
+  }
+  exp(lchoose(count, size) + log(size) + (size - 1) * log(alike / sum(!is.na(cells))))
 }
 
 # The schema with `wild` limits, a column of them for each modelled column. A column that has wild
 # values is standardised by the others.
 set_wild_values_aside <- function(schema, columns) {
-  schema$wild <- matrix(rep(c(-Inf, Inf), length(schema$modelled)), 2)
-  values <- NULL
-  for (index in which(vapply(schema$codecs, .subset2, 0, "levels") == 0)) {
-    cells <- as.double(column_cells(columns[[schema$modelled[index]]]))
-    observed <- cells[!is.na(cells)]
-    limits <- wild_limits(observed, schema$known[[index]] %||% sorted_distinct(observed))
-    sides <- list(which(cells < limits[1]), which(cells > limits[2]))
-    for (side in which(lengths(sides) > 1)) {
-      values <- values %||% encode_table(schema[names(schema) != "wild"], columns)$values
-      if (is_singled_out(sides[[side]], values[, -index, drop = FALSE])) {
-        limits[side] <- c(-Inf, Inf)[side]
-      }
+  cells_of <- function(index) as.double(column_cells(columns[[schema$modelled[index]]]))
+  limits <- vapply(seq_along(schema$modelled), function(index) {
+    if (schema$codecs[[index]]$levels > 0) {
+      return(c(-Inf, Inf))
     }
-    if (all(is.infinite(limits))) next
-    schema$wild[, index] <- limits
-    tame <- centre_and_scale(observed[observed >= limits[1] & observed <= limits[2]])
+    observed <- cells_of(index)
+    observed <- observed[!is.na(observed)]
+    wild_limits(observed, schema$known[[index]] %||% sorted_distinct(observed))
+  }, c(0, 0))
+  schema$wild <- without_explained_limits(limits, schema, columns, cells_of)
+  for (index in which(colSums(is.finite(schema$wild)) > 0)) {
+    cells <- cells_of(index)
+    cells <- cells[which(cells >= schema$wild[1, index] & cells <= schema$wild[2, index])]
+    tame <- centre_and_scale(cells)
     schema$centre[index] <- tame$centre
     schema$scale[index] <- tame$scale
   }
   schema
+}
+
+without_explained_limits <- function(limits, schema, columns, cells_of) {
+  if (!any(is.finite(limits))) {
+    return(limits)
+  }
+  table <- encode_table(c(schema, list(wild = limits)), columns)
+  tame <- hide_wild_values(table)
+  for (index in columns_with_wild_values(table)) {
+    cells <- cells_of(index)
+    sides <- list(which(cells < limits[1, index]), which(cells > limits[2, index]))
+    for (side in which(lengths(sides) > 1)) {
+      # One code in several columns of the same rows explains nothing.
+      is_code <- length(unique(cells[sides[[side]]])) == 1
+      others <- (if (is_code) tame else table)$values[, -index, drop = FALSE]
+      if (is_singled_out(sides[[side]], others)) limits[side, index] <- c(-Inf, Inf)[side]
+    }
+  }
+  limits
 }
 
 # The method, with wild values hidden from it.

@@ -52,3 +52,11 @@ test_that("far values that another column explains are learned", {
   filled <- completed(infill(transform(truth, y = replace(y, 1:125, NA)), seed = 1))
   expect_lt(max(abs(filled$y - truth$y)), 200)
 })
+
+test_that("far values that mostly come together are a kind of row, unless they are one code", {
+  data <- heights()
+  grouped <- transform(data, a = a + 100 * (1:500 <= 20), b = b + 100 * (1:500 %in% 5:24))
+  expect_identical(limits_of(a = grouped$a, b = grouped$b), c(-Inf, Inf))
+  data[1:20, c("a", "b")] <- -999
+  expect_gt(limits_of(a = data$a, b = data$b)[1], -999)
+})
