@@ -77,7 +77,7 @@ finish_ensemble <- function(search, table, effort, run) {
   # Costly mixtures come from large tables, where one mixture differs less from the next.
   costs <- lengths(search$mixtures) / 64 / sqrt(pmax(sizes / 16, 1))
   cost <- nrow(table$values) * sum(means * costs)
-  count <- floor(effort * min(max(20 * sqrt(1e6 / cost), 4), 20))
+  count <- floor(effort * min(max(16 * sqrt(1e6 / cost), 3), 16))
   # A small mixture is an average of several starts already, and gains less from company.
   needs <- cumsum(means * sqrt(pmin(sizes, 16)))
   added <- findInterval((seq_len(count) - 0.5) / count * max(needs), needs) + 1
