@@ -1,6 +1,7 @@
 #include <vector>
 
 #include "core/base/indices.h"
+#include "core/forest/correction.h"
 #include "core/forest/fit.h"
 #include "core/forest/missforest.h"
 #include "r_convert.h"
@@ -60,6 +61,35 @@ ForestFitOptions as_fit_options(const Rcpp::List& settings, const Run& run) {
           run.probabilities()};
 }
 
+CorrectionOptions as_correction_options(const Rcpp::List& options) {
+  const auto count = [&](const char* name) { return field<int>(options, name); };
+  const auto number = [&](const char* name) { return field<double>(options, name); };
+  return {{count("rounds"), count("patience"), number("rate"), count("leaves"), number("min_leaf"),
+           number("ridge"), number("mtry_fraction"), number("bag"), count("most_bag"),
+           number("validation")},
+          count("fewest_cells"),
+          number("least_share")};
+}
+
+// Guesses for the `rows` of each column, with the probabilities of categories.
+Fills as_guesses(const Rcpp::List& guesses, const Table& table,
+                 const std::vector<std::vector<int>>& rows) {
+  const Rcpp::List values = guesses["values"];
+  const Rcpp::List probabilities = guesses["probabilities"];
+  require_intact(values.size() == table.width() && probabilities.size() == table.width());
+  Fills fills(table.width());
+  for (int column = 0; column < table.width(); ++column) {
+    if (rows[column].empty()) continue;
+    ColumnFills& own = fills[column];
+    const int levels = table.columns[column].levels;
+    own.values = Rcpp::as<std::vector<double>>(values[column]);
+    if (levels > 0) own.probabilities = Rcpp::as<std::vector<float>>(probabilities[column]);
+    require_intact(own.values.size() == rows[column].size() &&
+                   own.probabilities.size() == own.values.size() * levels);
+  }
+  return fills;
+}
+
 }  // namespace
 
 // Grows a forest for the last column from the others, which must be complete, and predicts every
@@ -100,4 +130,26 @@ Rcpp::List core_forest_fit(const Table& table, const Rcpp::List& settings, Run& 
 Rcpp::List core_forest_fill(SEXP model, const Table& table, Run& run) {
   return wrap_fills(
       fill_with_forests(as_blocks(model), table, run.probabilities(), run.random(), run));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_fit_corrections(const Table& table, const Rcpp::List& guesses,
+                                const Rcpp::List& options, Run& run) {
+  std::vector<std::vector<int>> rows(table.width());
+  for (int column = 0; column < table.width(); ++column) rows[column] = table.observed_rows(column);
+  auto model = fit_corrections(table, as_guesses(guesses, table, rows),
+                               as_correction_options(options), run.random(), run);
+  return wrap_blocks(model);
+}
+
+// `rows` count from 1.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_apply_corrections(SEXP model, const Table& table,
+                                  std::vector<std::vector<int>> rows, const Rcpp::List& guesses,
+                                  Run& run) {
+  for (std::vector<int>& own : rows) {
+    for (int& row : own) --row;
+  }
+  return wrap_fills(
+      apply_corrections(as_blocks(model), table, rows, as_guesses(guesses, table, rows), run));
 }

@@ -79,7 +79,7 @@ void add_guesses(const WeightedMixture& weighted, const Influence& influence, co
     state.row = rows[0];
     state.learned = influence.learned.at(first_row + row);
     condition(state.mixture, state.row, every_block, state.with);
-    INFILL_DISPATCH(forget_row)(state);
+    INFILL_DISPATCH(paired::forget_row)(state);
     int position = 0;
     int multinomial = -1;
     for (int index = 0; index < block.width(); ++index) {
@@ -87,13 +87,15 @@ void add_guesses(const WeightedMixture& weighted, const Influence& influence, co
       multinomial += column.is_multinomial() ? 1 : 0;
       const double cell = block.at(row, index);
       if (is_missing(cell)) continue;
-      expected.assign(std::max(column.levels, 1), 0);
+      expected.assign(std::max(block.columns[index].levels, 1), 0);
       if (weighted.weights[index] > least_weight && column.is_multinomial()) {
-        INFILL_DISPATCH(leave_out_cell)(state, column, multinomial);
-        INFILL_DISPATCH(expect_forgotten_levels)
-        (state, column, static_cast<int>(cell), expected.data());
+        expected.resize(column.levels);
+        INFILL_DISPATCH(paired::leave_out_cell)(state, column, multinomial);
+        INFILL_DISPATCH(paired::expect_forgotten_levels)
+        (state, column, state.encoding.level_of(column, cell), expected.data());
+        state.encoding.decode(column, expected);
       } else if (weighted.weights[index] > least_weight) {
-        INFILL_DISPATCH(leave_out_cell)(state, column, position);
+        INFILL_DISPATCH(paired::leave_out_cell)(state, column, position);
         expect_outputs(weighted.stored, column, 0, state.without, expected);
       }
       for (const float value : expected) {
@@ -111,10 +113,10 @@ Fills guess_observed_cells(const std::vector<WeightedMixture>& mixtures,
                            Context& context) {
   constexpr int block_rows = 128;
   return fill_row_blocks(table, block_rows, context, [&](const Table& block, int part) {
-    std::vector<std::vector<float>> sums;
+    std::vector<std::vector<float>> sums(block.width());
     for (int column = 0; column < block.width(); ++column) {
-      sums.emplace_back(block.observed_rows(column).size() *
-                        std::max(block.columns[column].levels, 1));
+      sums[column].resize(block.observed_rows(column).size() *
+                          std::max(block.columns[column].levels, 1));
     }
     for (std::size_t index = 0; index < mixtures.size(); ++index) {
       add_guesses(mixtures[index], influences[index], block, part * block_rows, sums);

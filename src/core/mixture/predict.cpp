@@ -81,6 +81,7 @@ void expect_outputs(const StoredMixture& stored, const EncodedColumn& column, in
   expected.resize(std::max(column.levels, 1));
   if (column.levels == 0 || column.is_multinomial()) {
     expect_cell(stored.mixture, column, position, posterior, expected.data());
+    stored.encoding.decode(column, expected);
     return;
   }
   std::array<float, most_features> contrast_means;
