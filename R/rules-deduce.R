@@ -62,7 +62,7 @@ only_value <- function(cell) {
     values <- root_on_grid(cell, rule, replace(roots$values, roots$counts != 1, NA))
     return(replace(values, !cell$test(values), NA))
   }
-  candidates <- numeric_candidates(cell, domain$middle)
+  candidates <- candidate_numbers(cell, domain$middle)
   candidates[!over_candidates(candidates, cell$test)] <- NA
   lowest <- row_minima(candidates)$values
   values <- replace(lowest, lowest != -row_minima(-candidates)$values, NA)

@@ -115,7 +115,7 @@ named_constants <- function(rules, is_kind) {
 }
 
 # A fixed value is a number that the rule names, another cell of the row, or an equation's root.
-numeric_candidates <- function(cell, near) {
+candidate_numbers <- function(cell, near) {
   others <- setdiff(read_positions(cell$rules), cell$position)
   others <- Filter(is.numeric, cell$state$cells[others])
   equations <- Filter(function(rule) isTRUE(rule$is_numeric), cell$rules)
@@ -132,7 +132,7 @@ is_within <- function(values, lower, upper) {
 # is none. An end that no rule sets is infinite. The column's sign gives way only if it must.
 allowed_stretch <- function(cell, near) {
   domain <- cell$domain
-  candidates <- cbind(numeric_candidates(cell, near), near)
+  candidates <- cbind(candidate_numbers(cell, near), near)
   is_usable <- is_within(candidates, domain$lower, domain$upper)
   is_allowed <- is_usable & over_candidates(candidates, cell$test)
   has_sign <- is_within(candidates, domain$least, domain$most)
