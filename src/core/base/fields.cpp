@@ -28,6 +28,19 @@ void append(Bytes& bytes, const void* data, std::size_t size) {
   bytes.insert(bytes.end(), first, first + size);
 }
 
+void copy_items(const std::uint8_t* from, std::size_t from_stride, std::uint8_t* to,
+                std::size_t to_stride, std::size_t count, std::size_t size) {
+  // Copies of a constant size need no call.
+  const auto copy = [=](std::size_t bytes) {
+    for (std::size_t item = 0; item < count; ++item) {
+      std::memcpy(to + item * to_stride, from + item * from_stride, bytes);
+    }
+  };
+  if (size == sizeof(double)) return copy(sizeof(double));
+  if (size == sizeof(float)) return copy(sizeof(float));
+  copy(size);
+}
+
 void append_count(Bytes& bytes, std::size_t count) {
   for (; count >= more_follow; count >>= count_bits)
     bytes.push_back(more_follow + count % more_follow);
@@ -160,21 +173,13 @@ void Record::copy_value(Name name, FieldType type, void* item, std::size_t size)
   Archive::Field& own = child(name, type).field();
   auto* first = static_cast<std::uint8_t*>(item);
   if (!reading()) {
-    for (std::size_t row = 0; row < rows_; ++row)
-      append(own.new_values, first + row * stride_, size);
-    return;
+    own.new_values.resize(own.new_values.size() + rows_ * size);
+    std::uint8_t* const end = own.new_values.data() + own.new_values.size();
+    return copy_items(first, stride_, end - rows_ * size, size, rows_, size);
   }
   const Span<std::uint8_t> stored = own.values.take(rows_ * size);
   if (type == FieldType::flag) require_below(stored, 2);
-  // Copies of a constant size need no call.
-  const auto copy = [&, rows = rows_, stride = stride_](std::size_t bytes) {
-    for (std::size_t row = 0; row < rows; ++row) {
-      std::memcpy(first + row * stride, stored.data + row * bytes, bytes);
-    }
-  };
-  if (size == sizeof(double)) return copy(sizeof(double));
-  if (size == sizeof(float)) return copy(sizeof(float));
-  copy(size);
+  copy_items(stored.data, size, first, stride_, rows_, size);
 }
 
 void Record::write_array(Name name, FieldType type, const void* items, std::size_t count,
