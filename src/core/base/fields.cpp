@@ -99,7 +99,13 @@ Archive::Archive(Span<std::uint8_t> bytes) : reading_(true) {
 Record Archive::root() { return Record(this); }
 
 Bytes Archive::bytes() const {
+  constexpr std::size_t usual_overhead = 32;  // of a field
+  std::size_t size = 0;
+  for (const Field& field : fields_) {
+    size += usual_overhead + field.new_lengths.size() + field.new_values.size();
+  }
   Bytes bytes;
+  bytes.reserve(size);
   for (auto field = fields_.begin() + 1; field != fields_.end(); ++field) {
     for (const std::size_t count :
          {field->parent, static_cast<std::size_t>(field->type), field->name.size(),
@@ -112,8 +118,6 @@ Bytes Archive::bytes() const {
     bytes.resize(bytes.size() + padding(bytes.size()));
     append(bytes, field->new_values.data(), field->new_values.size());
   }
-  // A forest keeps thousands of these at once.
-  bytes.shrink_to_fit();
   return bytes;
 }
 
