@@ -11,15 +11,16 @@ draws and in \link[=predict.infill]{predict()}. \code{rules} declares what canno
 
 \itemize{
 \item \strong{Linear identities}: a total and its items, a copy in other units, indicators that sum to 1.
+Their members may have been rounded, as percentages are.
 \item \strong{Order} between two dates, or two numbers of one kind: no stay ends before it starts.
 \item \strong{Nesting}: a city has one country, a school one size, and an age group is cut from age.
 \item \strong{Structural zeros and levels}: \code{hours} is 0 wherever \code{job} is \code{"no"}.
 }
 
 A relation must hold in every real row that shows it, and in too many for chance, given how many
-were tried. One wrong cell hides it, and so does rounding, as in percentages that sum to 99.9;
-declare such a relation as a rule. In a table of more than 100 columns, each column is searched
-with the 12 beside it and the 12 that correlate most with it.
+were tried. A single row that contradicts it is taken to show that it is no relation. In a table
+of more than 100 columns, each column is searched with the 12 beside it and the 12 that correlate
+most with it.
 
 \code{print()} numbers the relations. \code{relations = -2} turns off the second, and \code{relations = FALSE}
 all of them. A cell that an identity determines is computed, even where that takes a best guess

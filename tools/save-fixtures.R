@@ -18,6 +18,7 @@ new_rows <- data[!stats::complete.cases(data), ][1:10, ]
 fits <- list(
   auto = infill(data, effort = 0.25),
   auto_draws = infill(data, m = 2),
+  auto_rules = infill(data, effort = 0.25, rules = ~ y < 20 + x),
   mixture = infill(data, "mixture", components = 2, effort = 0),
   tdm = tdm(data, iterations = 10, width = 4),
   tdm_paper = tdm(data, preset = "paper", iterations = 10, width = 4),
