@@ -9,7 +9,7 @@ source(file.path(here, "common.R"))
 
 options <- bench_options(
   part = "chance", replicates = 2000, first = 1, count = 100,
-  packages = c("datasets", "MASS", "survival", "mice", "ggplot2", "VIM")
+  packages = c("datasets", "MASS", "survival")
 )
 inside <- asNamespace("infill")
 replicates <- options$first - 1 + seq_len(options$replicates)
@@ -57,22 +57,23 @@ chance <- function() {
   cat(sum(lengths(found) > 0), "of", length(found), "tables have a false relation.\n")
 }
 
-# The first data frames, package by package, with at least 30 rows and 3 columns.
+# A package's data frames with at least 30 rows and 3 columns.
+tables_of <- function(package) {
+  items <- utils::data(package = package)$results[, "Item"]
+  names <- sub(" .*", "", items)
+  home <- new.env()
+  utils::data(list = unique(sub(".*\\((.*)\\)", "\\1", items)), package = package, envir = home)
+  tables <- stats::setNames(mget(names, home, ifnotfound = NA), paste0(package, "::", names))
+  Filter(function(data) is.data.frame(data) && nrow(data) >= 30 && ncol(data) >= 3, tables)
+}
+
 packages <- function() {
-  left <- options$count
-  for (package in options$packages) {
-    for (item in utils::data(package = package)$results[, "Item"]) {
-      home <- new.env()
-      utils::data(list = sub(".*\\((.*)\\)", "\\1", item), package = package, envir = home)
-      data <- home[[sub(" .*", "", item)]]
-      if (!is.data.frame(data) || nrow(data) < 30 || ncol(data) < 3 || left == 0) next
-      left <- left - 1
-      lines <- finder_of(as.data.frame(data))()
-      cat(sprintf("%s::%s, %d x %d\n", package, sub(" .*", "", item), nrow(data), ncol(data)))
-      cat(sprintf("    %s\n", lines), sep = "")
-    }
+  tables <- utils::head(do.call(c, lapply(options$packages, tables_of)), options$count)
+  for (name in names(tables)) {
+    cat(sprintf("%s, %d x %d\n", name, nrow(tables[[name]]), ncol(tables[[name]])))
+    cat(sprintf("    %s\n", finder_of(as.data.frame(tables[[name]]))()), sep = "")
   }
-  cat(options$count - left, "data sets.\n")
+  cat(length(tables), "data sets.\n")
 }
 
 cost <- function() {
