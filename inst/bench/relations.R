@@ -81,7 +81,8 @@ cost <- function() {
   results <- over_grid(shape = seq_along(shapes), function(shape) {
     set.seed(1)
     data <- hide_cells(related(shapes[[shape]][1], shapes[[shape]][2]), prop = 0.2)
-    finder <- timed_repeatedly(finder_of(data), 21)$seconds
+    search <- finder_of(data)
+    finder <- timed_repeatedly(search, 21)$seconds
     fit <- timed_repeatedly(function() infill::infill(data, threads = options$threads), 21)$seconds
     data.frame(rows = nrow(data), columns = ncol(data), finder, fit, share = finder / fit)
   })
