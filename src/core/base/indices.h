@@ -77,4 +77,13 @@ constexpr int symmetric_index(int one, int two) {
   return one > two ? triangle(one) + two : triangle(two) + one;
 }
 
+// At most `most` of `rows`, at even spaces.
+inline std::vector<int> evenly_thinned(const std::vector<int>& rows, std::size_t most) {
+  std::vector<int> kept(std::min(rows.size(), most));
+  for (std::size_t place = 0; place < kept.size(); ++place) {
+    kept[place] = rows[place * rows.size() / kept.size()];
+  }
+  return kept;
+}
+
 }  // namespace infill

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <numeric>
 
+#include "core/base/indices.h"
 #include "core/linalg/decompositions.h"
 #include "core/mixture/mixture.h"
 
@@ -75,14 +76,6 @@ Ridge likeliest_ridge(const Moments& moments, const std::vector<int>& predictors
   return best;
 }
 
-std::vector<int> evenly_thinned(const std::vector<int>& rows) {
-  std::vector<int> kept(std::min(rows.size(), most_rows));
-  for (std::size_t index = 0; index < kept.size(); ++index) {
-    kept[index] = rows[index * rows.size() / kept.size()];
-  }
-  return kept;
-}
-
 // The features of the common columns, and of the rare ones before `rare[place]` that most of its
 // rows observe. The fills of any other rare column only repeat the common ones.
 std::vector<int> predictor_features(const Table& table, const MixtureEncoding& encoding,
@@ -140,7 +133,7 @@ std::vector<float> regress_rare_columns(const Table& table, const std::vector<in
   for (std::size_t place = 0; place < rare.size(); ++place) {
     context.check();
     const EncodedColumn& column = encoding.columns[rare[place]];
-    const std::vector<int> rows = evenly_thinned(table.observed_rows(rare[place]));
+    const std::vector<int> rows = evenly_thinned(table.observed_rows(rare[place]), most_rows);
     if (rows.empty() || column.is_multinomial()) continue;
     const std::vector<int> gaps = table.missing_rows(rare[place]);
     const Moments moments(filled, rows, encoding.features);

@@ -9,7 +9,6 @@
 namespace infill {
 namespace {
 
-constexpr std::size_t most_rows = 5000;         // that estimate the coefficients and the evidence
 constexpr std::size_t spare_distinct_rows = 3;  // beyond those that the coefficients use up
 
 // The member that varies most, which is usually the total, gets -1. Empty if there is no relation
@@ -111,14 +110,6 @@ bool is_beyond_chance(const Table& table, const Relation& relation, const std::v
 
 }  // namespace
 
-std::vector<int> spaced_rows(const std::vector<int>& rows) {
-  std::vector<int> kept(std::min(rows.size(), most_rows));
-  for (std::size_t place = 0; place < kept.size(); ++place) {
-    kept[place] = rows[place * rows.size() / kept.size()];
-  }
-  return kept;
-}
-
 double tidy_number(double value, double noise) {
   for (double scale = 1; scale < 1e7; scale *= 10) {
     const double rounded = std::round(value * scale) / scale;
@@ -131,7 +122,7 @@ std::optional<Relation> confirm_identity(const Table& table, std::vector<int> me
                                          std::vector<double> coefficients) {
   const std::vector<int> rows = complete_rows(table, first_numbers(table.rows), members);
   if (rows.empty()) return {};
-  const std::vector<int> some = spaced_rows(rows);
+  const std::vector<int> some = evenly_thinned(rows, most_confirming_rows);
   const bool fitted = coefficients.empty();
   if (fitted) coefficients = estimate_coefficients(table, members, some);
   if (coefficients.empty()) return {};

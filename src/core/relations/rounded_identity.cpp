@@ -130,7 +130,7 @@ std::optional<Relation> confirm_rounded_identity(const Table& table,
   if (std::any_of(members.begin(), members.end(), is_categorical)) return {};
   const std::vector<int> rows = complete_rows(table, first_numbers(table.rows), members);
   if (rows.size() < members.size() + spare_rounded_rows) return {};
-  const std::vector<int> some = spaced_rows(rows);
+  const std::vector<int> some = evenly_thinned(rows, most_confirming_rows);
   std::vector<double> steps(members.size());
   std::transform(members.begin(), members.end(), steps.begin(),
                  [&](int column) { return column_steps[column]; });

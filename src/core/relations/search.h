@@ -43,8 +43,7 @@ std::vector<int> propose_rounded(const OrthogonalColumns& columns,
                                  const std::vector<int>& added, int target,
                                  const std::vector<double>& column_steps);
 
-// Enough of `rows` to estimate coefficients and evidence, at even spaces.
-std::vector<int> spaced_rows(const std::vector<int>& rows);
+constexpr std::size_t most_confirming_rows = 5000;  // that estimate coefficients and evidence
 
 // The number with the fewest decimals within `noise` of `value`.
 double tidy_number(double value, double noise);
